@@ -1,0 +1,170 @@
+"""Call a learner's function so that, whatever it does, we get plain data or a plain account.
+
+This protects a learner from accidents. It is no sandbox: the grader confines code by other means.
+"""
+
+import io
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from copy import deepcopy
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from numbers import Number
+from types import FrameType
+from typing import Any, Literal
+
+import numpy as np
+
+CPU_SECONDS = 2.0  # a call that computes for longer counts as endless
+PATIENCE = 10  # a call that merely waits gets this many times as long
+MOST_PRINTED = 600  # characters
+MOST_ITEMS = 1_000_000  # taken from one iterable
+
+Trouble = Literal["", "unwritten", "endless", "borrowed", "crash"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of one call."""
+
+    value: Any = None  # see `plain`
+    trouble: Trouble = ""
+    detail: str = ""  # the exception, and the learner's own lines that led to it
+    changed_inputs: bool = False
+    printed: str = ""
+
+
+def run(
+    function: Callable[..., Any],
+    args: Sequence[Any],
+    *,
+    seconds: float = CPU_SECONDS,
+    forbidden: Collection[str] = (),
+) -> Outcome:
+    """Call the function on copies of `args`. It may not enter the library's `forbidden` names."""
+    copies, printed, watch = deepcopy(args), _Printed(), _Watch(seconds, forbidden)
+    value, detail, trouble = None, "", watch.trouble
+    try:
+        with redirect_stdout(printed), redirect_stderr(printed), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            value = watch.call(function, copies)
+    except NotImplementedError as error:
+        trouble, detail = "unwritten", own_lines(error)
+    except _Stop as error:
+        detail = own_lines(error)
+    except (Exception, SystemExit) as error:
+        trouble, detail = "crash", f"{type(error).__name__}: {error!s:.300}\n{own_lines(error)}"
+    changed = not _same(copies, args)
+    return Outcome(value, watch.trouble or trouble, detail.strip(), changed, printed.getvalue())
+
+
+def plain(value: Any) -> Any:
+    """The value as None, `...`, bools, numbers, fractions, strings, lists, sets and dicts."""
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind in "biuf" and value.dtype.itemsize <= 8:
+            return value.tolist()
+        value = value.tolist()
+    if value is None or value is ... or type(value) in (bool, int, float, str, Fraction):
+        return value
+    if isinstance(value, Mapping):
+        return {_key(key): plain(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return {_key(item) for item in value}
+    if isinstance(value, Number) and not isinstance(value, complex):
+        return float(value)  # type: ignore[arg-type]
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [plain(item) for item in islice(value, MOST_ITEMS)]
+    return f"<{type(value).__name__}>"
+
+
+def _key(value: Any) -> Any:
+    key = plain(value)
+    return repr(key) if isinstance(key, list | set | dict) else key
+
+
+def _same(a: Any, b: Any) -> bool:
+    if isinstance(b, np.ndarray):
+        return a.shape == b.shape and a.tobytes() == b.tobytes()
+    if isinstance(b, list | tuple):
+        return len(a) == len(b) and all(map(_same, a, b))
+    if isinstance(b, dict):
+        return a.keys() == b.keys() and all(_same(a[key], b[key]) for key in b)
+    return type(a) is type(b) and a == b
+
+
+def _package(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def own_lines(error: BaseException) -> str:
+    """The last few lines of the learner's own code on the way to an exception."""
+    others = {"nmslab", "nmsgrade", "numpy", "scipy", *sys.stdlib_module_names}
+    own = [
+        step for step in traceback.walk_tb(error.__traceback__) if _package(step[0]) not in others
+    ]
+    return "\n".join(
+        f"  line {step.lineno}, in {step.name}: {step.line}"
+        for step in traceback.StackSummary.extract(own[-3:])
+    )
+
+
+class _Printed(io.StringIO):
+    """Keeps the start of what is printed."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(MOST_PRINTED - self.tell(), 0)])
+        return len(text)
+
+
+class _Stop(BaseException):
+    """Ends the learner's call. Python stops tracing once a tracer raises, so if a bare `except`
+    swallows this, it switches the watch back on as it goes."""
+
+    def __init__(self, watch: "_Watch") -> None:
+        self.watch = watch
+
+    def __del__(self) -> None:
+        if self.watch.active:
+            sys._getframe(1).f_trace = self.watch.on_line
+            sys.settrace(self.watch.on_call)
+
+
+class _Watch:
+    """Follows a call line by line. Tracing needs no signal, thread or fork, so it works alike on
+    Linux, macOS, Windows and Pyodide."""
+
+    def __init__(self, seconds: float, forbidden: Collection[str]) -> None:
+        self.forbidden = forbidden
+        self.active = False
+        self.trouble: Trouble = ""
+        self.next_look = time.perf_counter() + seconds
+        self.wall_limit = time.perf_counter() + seconds * PATIENCE
+        self.cpu_limit = time.process_time() + seconds
+
+    def call(self, function: Callable[..., Any], args: Sequence[Any]) -> Any:
+        previous, self.active = sys.gettrace(), True
+        sys.settrace(self.on_call)
+        try:
+            return plain(function(*args))
+        finally:
+            self.active = False
+            sys.settrace(previous)
+
+    def on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
+        package = _package(frame)
+        if package == "nmslab" and frame.f_code.co_name in self.forbidden:
+            self.trouble = "borrowed"
+        return None if package in ("nmslab", "numpy", "scipy") else self.on_line
+
+    def on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
+        now = time.perf_counter()
+        looking = now > self.next_look and event == "line" and self.active
+        if looking and (time.process_time() > self.cpu_limit or now > self.wall_limit):
+            self.trouble = "endless"
+            raise _Stop(self)
+        return self.on_line

@@ -1,0 +1,135 @@
+"""Turn what callers pass into arrays, or say what is wrong with it."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Boxes = NDArray[np.float64]  # (..., 4): x_min, y_min, x_max, y_max
+Scores = NDArray[Any]  # in the caller's dtype, so that no two scores merge
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+LARGEST_COORDINATE = 1e150  # beyond it, an area overflows
+
+
+def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    """An array of real numbers, of any shape."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} has rows of unequal length{_odd_row(values)}") from None
+    if array.dtype == object and all(isinstance(value, Real) for value in array.flat):
+        return array.astype(np.float64)
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers only, but is {values!r:.80}")
+    return array
+
+
+def _odd_row(rows: Any) -> str:
+    lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    odd = [row for row, length in enumerate(lengths) if length != 4]
+    return f": row {odd[0]} has length {lengths[odd[0]]}, and a box has 4" if odd else ""
+
+
+def as_boxes(values: ArrayLike, name: str = "boxes", ndim: int | None = 2) -> Boxes:
+    """A list of boxes, or with `ndim` one box (1) or any stack of them (None)."""
+    boxes = as_numbers(values, name).astype(np.float64, copy=False)
+    if boxes.shape == (0,) and ndim != 1:
+        return boxes.reshape(0, 4)
+    if boxes.shape[-1:] != (4,) or ndim not in (None, boxes.ndim):
+        wanted = {1: "(4,)", 2: "(N, 4)", None: "(..., 4)"}[ndim]
+        raise ValueError(f"{name} has shape {boxes.shape}, not {wanted}. {_shape_cause(boxes)}")
+    if not np.abs(boxes).max(initial=0) < LARGEST_COORDINATE:
+        bad = ~(np.abs(boxes) < LARGEST_COORDINATE).all(axis=-1)
+        raise ValueError(
+            f"{_first_row(name, boxes, bad)}, which has a NaN, infinite or enormous coordinate. "
+            "Was there a division by zero, or a missing value?"
+        )
+    inverted = boxes[..., 2:] < boxes[..., :2]
+    if inverted.any():
+        raise ValueError(
+            f"{_first_row(name, boxes, inverted.any(axis=-1))}, an inverted box: a box is "
+            "(x_min, y_min, x_max, y_max). Did you pass (x, y, w, h) as corners?"
+        )
+    return boxes
+
+
+def _shape_cause(boxes: Boxes) -> str:
+    if boxes.shape == (4,):
+        return "Put a single box in a list: [box]."
+    if boxes.ndim == 2 and boxes.shape[1] in (5, 6):
+        return "Are scores or classes still among the columns? Pass [:, :4]."
+    if boxes.ndim == 2 and boxes.shape[0] == 4 != boxes.shape[1]:
+        return "Is it transposed?"
+    return "A box is (x_min, y_min, x_max, y_max)."
+
+
+def _first_row(name: str, values: NDArray[Any], bad: Any) -> str:
+    where = tuple(np.argwhere(bad)[0].tolist())
+    row = f" row {', '.join(map(str, where))}" if where else ""
+    return f"{name}{row} is {values[where].tolist()}"
+
+
+def one_each(values: NDArray[Any], count: int, name: str, owner: str = "box") -> NDArray[Any]:
+    """The values, if there is exactly one for each of `count` things."""
+    if values.shape != (count,):
+        raise ValueError(
+            f"{name} has shape {values.shape}, not ({count},): it needs one entry per {owner}. "
+            "Was one list filtered without the other?"
+        )
+    return values
+
+
+def as_scores(values: ArrayLike, count: int | None = None, name: str = "scores") -> Scores:
+    """One finite number for each of `count` boxes."""
+    scores = as_numbers(values, name)
+    one_each(scores, scores.size if count is None else count, name)
+    if not np.isfinite(scores).all():
+        raise ValueError(
+            f"{_first_row(name, scores, ~np.isfinite(scores))}, and a NaN or infinite score "
+            "cannot be ranked. Did the model diverge, or is a value missing?"
+        )
+    return scores
+
+
+def as_cutoff(value: Any, name: str) -> float:
+    """A threshold on scores, which may be any real number."""
+    number = as_numbers(value, name)
+    if number.ndim or np.isnan(number):
+        raise ValueError(f"{name} must be one number, not {value!r:.80}")
+    return float(number)
+
+
+def as_threshold(value: Any, name: str = "iou_threshold") -> float:
+    """A threshold on IoU."""
+    threshold = as_cutoff(value, name)
+    if not 0 <= threshold <= 1:
+        cause = f" For {threshold:g}%, pass {threshold / 100:g}." if 1 < threshold <= 100 else ""
+        raise ValueError(f"{name} is {threshold:g}, but an IoU lies between 0 and 1.{cause}")
+    return threshold
+
+
+def as_ranked_hits(tp: ArrayLike, order: ArrayLike, n_gt: int) -> Flags:
+    """The true-positive flags in rank order."""
+    flags = as_numbers(tp, "tp")
+    one_each(flags, flags.size, "tp", "detection")
+    ranking = one_each(as_numbers(order, "order"), flags.size, "order", "entry of tp")
+    if (odd := (flags != 0) & (flags != 1)).any():
+        raise ValueError(f"{_first_row('tp', flags, odd)}, not true or false. Are these scores?")
+    if not np.array_equal(np.sort(ranking), np.arange(flags.size)):
+        raise ValueError(
+            f"order must list each index below {flags.size} once, but is {ranking.tolist()!s:.80}. "
+            "Are tp and order swapped?"
+        )
+    if not as_cutoff(n_gt, "n_gt").is_integer() or n_gt < 0:
+        raise ValueError(f"n_gt is {n_gt}, but it counts the ground-truth boxes")
+    hits = flags.astype(bool)[ranking.astype(np.intp)]
+    if hits.sum() > n_gt:
+        raise ValueError(
+            f"tp has {hits.sum()} true positives, but n_gt is {n_gt}. "
+            "Was a ground-truth box matched twice?"
+        )
+    return hits

@@ -1,0 +1,81 @@
+"""One image's detections and ground truth."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nmslab.inputs import Boxes, Scores, as_boxes, as_scores, one_each
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scene:
+    """Detections and ground truth, as checked arrays. `Scene.of` makes one from lists."""
+
+    boxes: Boxes
+    scores: Scores
+    gt_boxes: Boxes
+    classes: NDArray[Any]  # a name or a number for each detection
+    gt_classes: NDArray[Any]
+    size: tuple[float, float] | None = None  # width, height; None fits the view to the boxes
+    title: str = ""
+    jpeg: bytes | None = None
+    credit: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        boxes: ArrayLike = (),
+        scores: ArrayLike = (),
+        gt_boxes: ArrayLike = (),
+        classes: ArrayLike | None = None,
+        gt_classes: ArrayLike | None = None,
+        **details: Any,
+    ) -> "Scene":
+        """A scene with its own copy of the numbers. Without classes, everything is class 0."""
+        found, truth = as_boxes(boxes).copy(), as_boxes(gt_boxes, "gt_boxes").copy()
+        return cls(
+            found,
+            as_scores(scores, len(found)).copy(),
+            truth,
+            _classes(classes, len(found), "classes"),
+            _classes(gt_classes, len(truth), "gt_classes"),
+            **details,
+        )
+
+    def only(self, indices: ArrayLike) -> "Scene":
+        """The scene with just these detections, such as those that `nms` keeps."""
+        rows = np.asarray(indices, dtype=np.intp)
+        return replace(
+            self, boxes=self.boxes[rows], scores=self.scores[rows], classes=self.classes[rows]
+        )
+
+    def __repr__(self) -> str:
+        name = self.title or "Scene"
+        return f"<{name}: {len(self.boxes)} detections, {len(self.gt_boxes)} ground-truth boxes>"
+
+
+def _classes(classes: ArrayLike | None, count: int, name: str) -> NDArray[Any]:
+    return np.zeros(count, int) if classes is None else one_each(np.array(classes), count, name)
+
+
+def records(scenes: Iterable[Scene]) -> tuple[list[Mapping[str, Any]], list[Mapping[str, Any]]]:
+    """The `dets` and `gts` that `mean_ap` takes. An image's id is its place in `scenes`."""
+    dets: list[Mapping[str, Any]] = []
+    gts: list[Mapping[str, Any]] = []
+    for image_id, scene in enumerate(scenes):
+        found = zip(
+            scene.classes.tolist(), scene.boxes.tolist(), scene.scores.tolist(), strict=True
+        )
+        for cls, box, score in found:
+            dets.append({"image_id": image_id, "cls": cls, "box": box, "score": score})
+        for cls, box in zip(scene.gt_classes.tolist(), scene.gt_boxes.tolist(), strict=True):
+            gts.append({"image_id": image_id, "cls": cls, "box": box})
+    return dets, gts
+
+
+def box_name(index: int) -> str:
+    """What pictures and messages call a detection: A to Z, then its index."""
+    return chr(ord("A") + index) if 0 <= index < 26 else f"#{index}"
