@@ -1,0 +1,183 @@
+"""The precision-recall curve, with its envelope and the area that is AP."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nmslab.drawing.markup import (
+    BLUE,
+    COLOURS,
+    GREY,
+    HALO,
+    PAPER,
+    Markup,
+    join,
+    number,
+    picture,
+    tag,
+    text,
+)
+from nmslab.drawing.stage import LOOKS, Mark
+from nmslab.inputs import Floats
+from nmslab.precision import envelope
+
+LEFT, TOP, RIGHT, BOTTOM = 44, 14, 14, 36  # margins
+MOST_DOTS = 60
+
+
+def chart(
+    precisions: Floats,
+    recalls: Floats,
+    marks: Sequence[Mark] = (),
+    *,
+    width: float = 320,
+    height: float = 230,
+    points: int | None = None,
+    operating: int | None = None,
+    reference: tuple[Floats, Floats] | None = None,
+) -> Markup:
+    """The curve. `marks` names its points, `points` shows where AP samples it, `operating` is the
+    index of the point that τ_s picks, and `reference` is a second curve to compare with."""
+    finite = np.isfinite(precisions) & np.isfinite(recalls)
+    axes = _Axes(width, height)
+    drawn = list(np.flatnonzero(finite))
+    p, r = precisions[finite], recalls[finite]
+    few = len(drawn) <= MOST_DOTS
+    dots = [
+        _dot(axes, precisions[k], recalls[k], marks[k] if marks else None, len(drawn) <= 12)
+        for k in drawn
+        if few or (marks and (marks[k].state == "hit" or marks[k].active))
+    ]
+    ending = f", ending at recall {number(r[-1])}" if len(r) else ""
+    return picture(
+        width,
+        height,
+        f"Precision-recall curve of {len(r)} points{ending}",
+        axes.grid(),
+        _area(axes, p, r),
+        _samples(axes, p, r, points) if points else None,
+        reference
+        and tag(
+            "polyline",
+            tag("title", "the reference"),
+            points=axes.line(*reference),
+            fill="none",
+            stroke=GREY,
+            stroke_width=2,
+            stroke_dasharray="5 4",
+        ),
+        tag("polyline", points=axes.line(p, r), fill="none", stroke="currentColor", opacity=0.55),
+        dots,
+        _operating(axes, precisions[operating], recalls[operating])
+        if operating in drawn and operating is not None
+        else None,
+    )
+
+
+class _Axes:
+    def __init__(self, width: float, height: float) -> None:
+        self.across, self.up = width - LEFT - RIGHT, height - TOP - BOTTOM
+
+    def x(self, recall: float) -> float:
+        return LEFT + self.across * min(max(float(recall), -0.03), 1.03)
+
+    def y(self, precision: float) -> float:
+        return TOP + self.up * (1 - min(max(float(precision), -0.03), 1.03))
+
+    def line(self, precisions: Floats, recalls: Floats) -> str:
+        pairs = zip(precisions, recalls, strict=True)
+        return " ".join(f"{self.x(r):.1f},{self.y(p):.1f}" for p, r in pairs if np.isfinite(p + r))
+
+    def grid(self) -> Markup:
+        ticks, x, y = (0, 0.25, 0.5, 0.75, 1), self.x, self.y
+        lines = "".join(f"M{x(t)} {y(0)}V{y(1)}M{x(0)} {y(t)}H{x(1)}" for t in ticks)
+        return join(
+            tag("path", d=lines, stroke=GREY, opacity=0.2),
+            tag("path", d=f"M{x(0)} {y(1)}V{y(0)}H{x(1)}", stroke=GREY, fill="none"),
+            [text(t, x(t), y(0) + 14, fill=GREY, font_size=10) for t in ticks],
+            [text(t, x(0) - 6, y(t) + 3, "end", fill=GREY, font_size=10) for t in ticks],
+            text("recall", x(0.5), y(0) + 30),
+            text("precision", -y(0.5), 11, transform="rotate(-90)"),
+        )
+
+
+def _area(axes: _Axes, precisions: Floats, recalls: Floats) -> Markup | None:
+    if not len(recalls):
+        return None
+    heights = envelope(precisions)
+    moved = np.diff(recalls, prepend=0) != 0
+    steps = "".join(
+        f"V{axes.y(p):.1f}H{axes.x(r):.1f}"
+        for p, r in zip(heights[moved], recalls[moved], strict=True)
+    )
+    return join(
+        tag("path", d=f"M{axes.x(0)} {axes.y(0)}{steps}V{axes.y(0)}Z", fill=BLUE, opacity=0.15),
+        tag(
+            "path",
+            tag("title", "the envelope"),
+            d=f"M{axes.x(0)} {axes.y(heights[0]):.1f}{steps}",
+            fill="none",
+            stroke=BLUE,
+            stroke_width=2.5,
+            stroke_linejoin="round",
+        ),
+    )
+
+
+def _samples(axes: _Axes, precisions: Floats, recalls: Floats, points: int) -> Markup:
+    grid = np.arange(points) / (points - 1)
+    heights = [precisions[recalls >= r].max(initial=0) for r in grid]
+    stems = "".join(
+        f"M{axes.x(r):.1f} {axes.y(0)}V{axes.y(p):.1f}" for p, r in zip(heights, grid, strict=True)
+    )
+    heads = [
+        tag("rect", x=axes.x(r) - 3, y=axes.y(p) - 3, width=6, height=6)
+        for p, r in zip(heights, grid, strict=True)
+    ]
+    return tag(
+        "g", tag("path", d=stems, stroke=BLUE, opacity=0.5), points <= 11 and heads, fill=BLUE
+    )
+
+
+def _dot(axes: _Axes, precision: float, recall: float, mark: Mark | None, named: bool) -> Markup:
+    x, y = axes.x(recall), axes.y(precision)
+    colour = LOOKS[mark.state].colour if mark else BLUE
+    hollow = mark and mark.state != "hit"
+    where = f"precision {number(precision)}, recall {number(recall)}"
+    side = -1 if recall > 0.9 else 1
+    return tag(
+        "g",
+        tag("title", f"After {mark.name}: {where}" if mark else where),
+        tag(
+            "circle",
+            cx=x,
+            cy=y,
+            r=6 if mark and mark.active else 4 if named else 2.5,
+            stroke=colour,
+            stroke_width=1.8,
+            style=f"fill:{PAPER if hollow else colour}",
+        ),
+        mark
+        and named
+        and text(
+            mark.name,
+            x + 9 * side,
+            y + (12 if hollow else -5),
+            "start" if side > 0 else "end",
+            font_size=11,
+            style=HALO,
+        ),
+        data_key=mark and mark.key,
+    )
+
+
+def _operating(axes: _Axes, precision: float, recall: float) -> Markup:
+    x, y = axes.x(recall), axes.y(precision)
+    return tag(
+        "g",
+        tag("path", d=f"M{axes.x(0)} {y:.1f}H{x:.1f}V{axes.y(0)}", stroke_dasharray="3 3"),
+        tag("circle", cx=x, cy=y, r=8.5, stroke_width=3),
+        fill="none",
+        stroke=COLOURS["score"],
+        data_operating="",
+    )

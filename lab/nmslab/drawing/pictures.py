@@ -1,0 +1,140 @@
+"""Small finished pictures. They draw the answer that they are given, right or wrong."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nmslab.boxes import area, intersection, iou, ranked
+from nmslab.drawing.chart import chart
+from nmslab.drawing.markup import BLUE, COLOURS, Markup, count, number, tag
+from nmslab.drawing.stage import Mark, photo, photo_address, stage
+from nmslab.drawing.view import View, fit, graph_paper
+from nmslab.inputs import Boxes, Scores
+from nmslab.scenes import Scene, box_name
+
+WIDTH, TALLEST = 320, 260
+
+
+def boxes(boxes: ArrayLike) -> str:
+    """Boxes with their names."""
+    marks = [Mark(box, index, box_name(index)) for index, box in enumerate(_rows(boxes))]
+    return _fitted(marks, count(len(marks), "box", "boxes"))
+
+
+def overlap(a: ArrayLike, b: ArrayLike) -> str:
+    """Two boxes with their union and intersection shaded, and their IoU."""
+    first, second = pair = _rows([a, b])
+    view = View.of(fit(pair), WIDTH, TALLEST)
+    shared = float(intersection(first, second))
+    union = float(area(pair).sum()) - shared
+    words = f"intersection {number(shared)}, union {number(union)}, IoU {number(float(iou(first, second)))}"
+    return stage(
+        pair_marks(pair), view, words, graph_paper(view) + shading(pair, view), footer=[words]
+    )
+
+
+def suppression(boxes: ArrayLike, scores: ArrayLike, kept: Any, final_scores: Any = None) -> str:
+    """Kept boxes solid, the others dashed. `final_scores` runs parallel to `kept`."""
+    marks = detection_marks(_rows(boxes), np.asarray(scores, dtype=float), "suppressed")
+    finals = [] if final_scores is None else list(final_scores)
+    names = []
+    for place, index in enumerate(kept):
+        if index not in range(len(marks)):
+            names.append(f"{index}?")
+            continue
+        mark = marks[int(index)]
+        mark.state = "kept"
+        names.append(mark.name)
+        if place < len(finals) and number(finals[place]) != mark.detail:
+            mark.state, mark.detail = "decayed", f"{mark.detail}→{number(finals[place])}"
+    words = "kept: " + (", ".join(names[:12]) + ", …" * (len(names) > 12) or "nothing")
+    return _fitted(marks, words, [words])
+
+
+def matching(det_boxes: ArrayLike, det_scores: ArrayLike, gt_boxes: ArrayLike, tp: Any) -> str:
+    """Hits solid and ticked, false alarms dashed and crossed, over the shaded ground truth."""
+    marks = detection_marks(_rows(det_boxes), np.asarray(det_scores, dtype=float))
+    for mark, hit in zip(marks, tp, strict=False):
+        mark.state = "hit" if hit else "false-alarm"
+    states = [mark.state for mark in marks]
+    words = f"✓ {count(states.count('hit'), 'hit')}, ✕ {count(states.count('false-alarm'), 'false alarm')}"
+    return _fitted(marks + truth_marks(_rows(gt_boxes)), words, [words])
+
+
+def curve(precisions: ArrayLike, recalls: ArrayLike) -> str:
+    """A precision-recall curve, its envelope, and the area under that."""
+    p, r = np.asarray(precisions, dtype=float).ravel(), np.asarray(recalls, dtype=float).ravel()
+    return chart(p[: len(r)], r[: len(p)])
+
+
+def scene(scene: Scene) -> str:
+    """Detections and ground truth with their classes, over the photo if there is one."""
+    found, truth = scene_marks(scene)
+    view = View.of(
+        fit([*scene.boxes, *scene.gt_boxes], scene.size), WIDTH, TALLEST, 4 if scene.jpeg else 26
+    )
+    backdrop = photo(view, photo_address(scene.jpeg), scene.size) if scene.jpeg else None
+    best_first = [found[index] for index in ranked(scene.boxes, scene.scores)]
+    return stage(best_first + truth, view, repr(scene).strip("<>"), backdrop)
+
+
+def pair_marks(pair: Boxes) -> list[Mark]:
+    """Two boxes, each in its own colour."""
+    return [Mark(pair[0], 0, box_name(0)), Mark(pair[1], 1, box_name(1), "second")]
+
+
+def shading(pair: Boxes, view: View) -> list[Markup]:
+    """The union lightly, and the intersection strongly."""
+    union = [tag("rect", **view.frame(box)) for box in pair]
+    shades = [tag("g", union, fill=BLUE, opacity=0.13)]
+    if intersection(pair[0], pair[1]) > 0:
+        shared = [*pair[:, :2].max(axis=0), *pair[:, 2:].min(axis=0)]
+        shades.append(tag("rect", **view.frame(shared), fill=COLOURS["nms"], opacity=0.55))
+    return shades
+
+
+def detection_marks(boxes: Boxes, scores: Scores, state: str = "plain") -> list[Mark]:
+    """A mark for each detection, in input order, weighted by its score."""
+    low, high = (float(scores.min()), float(scores.max())) if len(scores) else (0, 0)
+    return [
+        Mark(
+            box,
+            index,
+            box_name(index),
+            state,
+            number(score),
+            weight=(score - low) / (high - low) if high > low else 1.0,
+        )
+        for index, (box, score) in enumerate(zip(boxes, scores.tolist(), strict=True))
+    ]
+
+
+def truth_marks(boxes: Boxes) -> list[Mark]:
+    """A mark for each ground-truth box."""
+    return [Mark(box, index, f"G{index}", "truth") for index, box in enumerate(boxes)]
+
+
+def class_name(label: Any) -> str:
+    """What a class is called: its name, or "class 3"."""
+    return str(label) if isinstance(label, str) else f"class {label}"
+
+
+def scene_marks(scene: Scene) -> tuple[list[Mark], list[Mark]]:
+    """The marks of the detections and of the ground truth, with classes where those tell."""
+    found, truth = detection_marks(scene.boxes, scene.scores), truth_marks(scene.gt_boxes)
+    labels = scene.classes.tolist() + scene.gt_classes.tolist()
+    if len(set(labels)) > 1:
+        for mark, label in zip(found + truth, labels, strict=True):
+            mark.detail = f"{class_name(label)} · {mark.detail}".rstrip(" ·")
+    return found, truth
+
+
+def _rows(boxes: ArrayLike) -> Boxes:
+    return np.asarray(boxes, dtype=float).reshape(-1, 4)
+
+
+def _fitted(marks: Sequence[Mark], summary: str, footer: Sequence[str] = ()) -> str:
+    view = View.of(fit(np.array([mark.box for mark in marks])), WIDTH, TALLEST)
+    return stage(marks, view, summary, footer=footer)
