@@ -1,6 +1,21 @@
 """Things to look at: worked examples, generated images, and photos with raw detector output."""
 
+from nmslab.scenes.generated import clustered, procedural_images
+from nmslab.scenes.photographs import PHOTOS, photo, photos
 from nmslab.scenes.scene import Scene, box_name, records
 from nmslab.scenes.worked import crowd, five_boxes, six_detections, two_images
 
-__all__ = ["Scene", "box_name", "crowd", "five_boxes", "records", "six_detections", "two_images"]
+__all__ = [
+    "PHOTOS",
+    "Scene",
+    "box_name",
+    "clustered",
+    "crowd",
+    "five_boxes",
+    "photo",
+    "photos",
+    "procedural_images",
+    "records",
+    "six_detections",
+    "two_images",
+]
