@@ -1,0 +1,56 @@
+"""The `nmsgrade` command. Each subcommand imports what it needs, so that --help is instant."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from nmsgrade.errors import Refusal
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a subcommand, and report a refusal in one line."""
+    options = _parser().parse_args(argv)
+    try:
+        return options.run(options) or 0
+    except (Refusal, OSError) as error:
+        print(f"nmsgrade: {error}", file=sys.stderr)
+        return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="nmsgrade", description="Build and grade NMS Lab.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    build = commands.add_parser("build", help="make course/ from solutions/")
+    build.add_argument("--check", action="store_true", help="change nothing; fail if they differ")
+    build.set_defaults(run=_build)
+
+    init = commands.add_parser("init", help="make an nbgrader course directory")
+    init.add_argument("directory", type=Path, metavar="DIR")
+    init.set_defaults(run=_init)
+    return parser
+
+
+def _build(options: argparse.Namespace) -> None:
+    from nmsgrade.release import build
+
+    here = Path.cwd()
+    root = next((path for path in [here, *here.parents] if (path / "solutions").is_dir()), None)
+    if root is None:
+        raise Refusal("There is no solutions/ folder here. Run this in a clone of the course.")
+    stale = build(root / "solutions", root / "course", write=not options.check)
+    left = stale if options.check else build(root / "solutions", root / "course", write=False)
+    if left:
+        names = ", ".join(str(path.relative_to(root)) for path in left)
+        raise Refusal(
+            f"course/ differs from solutions/: {names}. "
+            "Run `nmsgrade build`, and delete any notebook whose lesson is gone."
+        )
+    print(f"course/ agrees with solutions/; {len(stale)} notebooks rewritten.")
+
+
+def _init(options: argparse.Namespace) -> None:
+    from nmsgrade.course import init
+
+    print(f"{options.directory} is ready, with {', '.join(init(options.directory))}.")

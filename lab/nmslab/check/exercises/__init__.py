@@ -1,0 +1,1 @@
+"""One file per exercise. Each is named after its answer and defines `EXERCISE`."""

@@ -1,0 +1,171 @@
+"""Exercises whose answer is a dict of short values: numbers, choices, lists and sets."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from nmslab.check.exercise import Exercise, is_blank
+from nmslab.check.verdict import Verdict, right, wrong
+from nmslab.guard import plain
+
+TRUE_WORDS, FALSE_WORDS = ("true", "yes", "tp"), ("false", "no", "fp")
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A wrong value that gives away a known misunderstanding."""
+
+    value: Any
+    title: str  # a clause that follows "Not yet: "
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    """One entry of the answer. The type of `expected` says how answers compare: see `matches`."""
+
+    key: str
+    expected: Any
+    nudge: str  # said of a wrong value that is no known slip; never the answer
+    slips: Sequence[Slip] = ()
+    decimals: int = 2  # how exact a non-integer must be
+    carried: Any = None  # what follows from the learner's own earlier values; it earns the points
+    weight: float = 1
+
+
+def as_number(value: Any) -> float | None:
+    """The number meant by 0.47, 8/17, "8/17", "0,47" or "47%"; None for anything else."""
+    try:
+        if isinstance(value, str):
+            text = "".join(value.split()).replace(",", ".").replace("−", "-")
+            top, _, bottom = text.strip("%").partition("/")
+            value = float(top) / float(bottom or 1) / (100 if "%" in text else 1)
+        known = type(value) in (int, float, Fraction) and math.isfinite(value)
+    except (ValueError, ArithmeticError):
+        return None
+    return float(value) if known else None
+
+
+def as_items(value: Any) -> list[Any] | None:
+    """The items of a list, or of a string such as "B, D, A"; None for anything else."""
+    if isinstance(value, str):
+        return re.findall(r"[^\s,;\[\]]+", value)
+    return value if isinstance(value, list) else None
+
+
+def matches(expected: Any, given: Any, decimals: int = 2) -> bool:
+    """Words ignore case, lists keep their order, sets do not, and ints must be exact."""
+    if isinstance(expected, bool):
+        if isinstance(given, str):
+            return given.strip().lower() in (TRUE_WORDS if expected else FALSE_WORDS)
+        return isinstance(given, int | float) and given == expected
+    if isinstance(expected, str):
+        return isinstance(given, str) and given.lower().split() == expected.lower().split()
+    if isinstance(expected, list | set):
+        unordered = isinstance(expected, set)
+        items = list(given) if unordered and isinstance(given, set) else as_items(given)
+        if items is None or len(items) != len(expected):
+            return False
+        if unordered:
+            return all(any(matches(want, item, decimals) for item in items) for want in expected)
+        return all(matches(*pair, decimals) for pair in zip(expected, items, strict=True))
+    number = as_number(given)
+    if number is None or isinstance(expected, int):
+        return number == expected
+    scale = 10**decimals
+    cut_short = math.floor(expected * scale + 1e-9) / scale
+    return abs(number - expected) <= 0.5 / scale + 1e-9 or abs(number - cut_short) < 1e-12
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Questions(Exercise):
+    """Each question earns its share. A wrong value is pointed at, never corrected.
+
+    `questions` is a list, or a function of the learner's dict and the check's further arguments.
+    That function may raise a ValueError to tell the learner what is missing.
+    """
+
+    questions: Sequence[Question] | Callable[..., Sequence[Question]]
+    moral: str = ""  # said once everything is right: the reasoning behind the answers
+
+    def judge(self, answer: Any, *context: Any, seed: int | None = None) -> Verdict:
+        answer = plain(answer)
+        if is_blank(answer):
+            return self.unanswered()
+        if not isinstance(answer, dict):
+            return wrong(
+                f"`{self.id}` should be a dict", "Keep the keys as given, and replace each `...`."
+            )
+        try:
+            ask = self.questions
+            questions = ask(answer, *plain(context)) if callable(ask) else ask
+        except ValueError as error:
+            return wrong("this answer cannot be marked", str(error))
+        missed = [q for q in questions if not _accepts(q, q.expected, answer)]
+        if not missed:
+            return right(f"all of `{self.id}`", *filter(None, [self.moral]))
+        carried = [q for q in missed if _accepts(q, q.carried, answer)]
+        lost = [q for q in missed if q not in carried] or missed[:1]
+        share = 1 - sum(q.weight for q in lost) / sum(q.weight for q in questions)
+        verdict = _point_at(lost, answer)
+        if followed := [q for q in carried if q not in lost]:
+            note = (
+                f"Sound work from your own earlier values, and no points lost: {_keys(followed)}."
+            )
+            verdict = replace(verdict, lines=(*verdict.lines, note))
+        return replace(verdict, share=share)
+
+
+def _accepts(question: Question, value: Any, answer: Mapping[str, Any]) -> bool:
+    return value is not None and matches(plain(value), answer.get(question.key), question.decimals)
+
+
+def _slip(question: Question, answer: Mapping[str, Any]) -> Slip | None:
+    """The known slip behind a wrong value, if exactly one explains it."""
+    found = [slip for slip in question.slips if _accepts(question, slip.value, answer)]
+    return found[0] if len({slip.title for slip in found}) == 1 else None
+
+
+def _keys(questions: Sequence[Question]) -> str:
+    return ", ".join(f"`{question.key}`" for question in questions)
+
+
+def _point_at(lost: Sequence[Question], answer: Mapping[str, Any]) -> Verdict:
+    """Dwell on the first wrong value, and list the rest."""
+    blank = [question for question in lost if is_blank(answer.get(question.key))]
+    mistaken = [question for question in lost if question not in blank]
+    if not mistaken:
+        return wrong(f"still to fill in: {_keys(blank)}", "Everything else holds so far.")
+    first, *others = mistaken
+    slip, given = _slip(first, answer), answer[first.key]
+    lines = [f"For `{first.key}` you gave `{given!r:.120}`. {slip and slip.why or first.nudge}"]
+    if not slip and (remark := _remark(first, given)):
+        lines.append(remark)
+    if others:
+        lines.append(f"After that, look again at {_keys(others)}.")
+    if blank:
+        lines.append(f"Still to fill in: {_keys(blank)}.")
+    titles = dict.fromkeys(found.title for q in mistaken if (found := _slip(q, answer)))
+    headline = slip.title if slip else f"look again at `{first.key}`"
+    return Verdict("wrong", headline, tuple(lines), mistakes=tuple(titles))
+
+
+def _remark(question: Question, given: Any) -> str:
+    """What is amiss with a value's form, or where in a list it first goes wrong."""
+    expected = plain(question.expected if question.carried is None else question.carried)
+    if isinstance(expected, list):
+        items = as_items(given)
+        if items is None:
+            return "It should be a list."
+        for place, pair in enumerate(zip(expected, items, strict=False), start=1):
+            if not matches(*pair, question.decimals):
+                return f"It first goes wrong at entry {place}, counting from 1."
+        return f"It has too {'many' if len(items) > len(expected) else 'few'} entries."
+    if type(expected) in (int, float, Fraction) and as_number(given) is None:
+        return "It should be one number, written like `0.25` or `1/4`."
+    if type(expected) in (float, Fraction) and matches(expected, given, question.decimals - 1):
+        return f"Give it to at least {question.decimals} decimals, or as a fraction."
+    return ""

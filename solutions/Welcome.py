@@ -1,0 +1,41 @@
+# %% [markdown]
+# # NMS Lab
+#
+# A detector looks at a photo and proposes hundreds of boxes. A paper reports one number.
+# This course is about everything in between: you will drag the boxes, write each step yourself,
+# and learn what that number does and does not say.
+#
+# You need Python and a little NumPy. Each notebook stands alone and takes 20 to 45 minutes.
+#
+# **[Start with the opening question →](1-chapter/01_opening_question.ipynb)**
+
+# %% [markdown]
+# ## 1 · The chapter
+#
+# | Notebook | The question |
+# |:--|:--|
+# | [The opening question](1-chapter/01_opening_question.ipynb) | Are two confident boxes better than one? |
+# | [Definitions](1-chapter/02_definitions.ipynb) | When are two boxes "the same", and when is a box "right"? |
+# | [By hand](1-chapter/03_hand_derivations.ipynb) | Can you run NMS and work out AP with a pencil? |
+# | [Minimal code](1-chapter/04_minimal_code.ipynb) | Can you write all of it in five short functions? |
+# | [Many images](1-chapter/05_many_images.ipynb) | How can a detector be perfect on each image, but not on both? |
+# | [The lab](1-chapter/06_lab.ipynb) | What happens on real photos? |
+# | [A typical mistake](1-chapter/07_typical_mistake.ipynb) | Is "precision 1" a good result? |
+#
+# ## 2 · Exercises
+#
+# | Notebook | The task |
+# |:--|:--|
+# | [F1 · Degenerate IoU](2-exercises/F1_degenerate_iou.ipynb) | Reason about boxes with no area, and boxes that only touch. |
+# | [F2 · AP invariance](2-exercises/F2_ap_invariance.ipynb) | Prove that AP sees only the order of the scores. |
+# | [F3 · Soft-NMS](2-exercises/F3_soft_nms.ipynb) | Rescue a neighbour in a crowd. |
+# | [F4 · The stunted curve](2-exercises/F4_recall_denominator.ipynb) | Find and fix a bug in an evaluation. |
+# | [F5 · An experiment](2-exercises/F5_threshold_experiment.ipynb) | Choose an NMS threshold, and say how sure you are. |
+
+# %% [markdown]
+# ## How to work
+#
+# - **Run a cell** with Shift+Enter. A picture comes alive once its cell has run.
+# - **Guess first.** A question stands before every picture. A wrong guess teaches more than no guess.
+# - **Check as often as you like.** A check costs nothing, and tells you which mistake you made.
+# - **Your work is yours.** These notebooks are your own copy, and nothing will overwrite them.
