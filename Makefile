@@ -1,0 +1,37 @@
+# Each target does its own set-up, inside this folder, from Python 3.11+ alone.
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+
+.PHONY: start test lint dev-tools browser
+
+# make start ARGS="my-folder --port 9000"
+start: $(UV)
+	$(UV) sync --inexact --no-dev
+	$(BIN)/nmslab start $(ARGS)
+
+# make test ARGS="-k photos"
+test: lint browser
+	$(BIN)/nmsgrade build --check
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: dev-tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+dev-tools: $(UV)
+	$(UV) sync --inexact
+
+# The tests use the `chromium` on the PATH, or else Playwright's own.
+browser: dev-tools
+	@command -v chromium >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release \
+	     && apt-get update -qq \
+	     && DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends chromium; } \
+	|| $(BIN)/playwright install chromium $$([ "$$(id -u)" = 0 ] && echo --with-deps)
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet --disable-pip-version-check "uv>=0.8,<1"

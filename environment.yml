@@ -1,0 +1,15 @@
+# conda env create -f environment.yml && conda activate nmslab && nmslab start
+name: nmslab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.15
+  - anywidget>=0.11,<0.12
+  - ipywidgets>=8.1,<9
+  - jupyterlab>=4.4,<5
+  - matplotlib-base>=3.9,<4
+  - numpy>=2.0,<3
+  - pip
+  - pip:
+      - -e .

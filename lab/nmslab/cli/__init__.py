@@ -1,0 +1,33 @@
+"""The `nmslab` command.
+
+Each subcommand is the module of its name, imported only when it is used. Its
+`run(parser, arguments)` declares its options on the parser, parses, and returns the exit code.
+"""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+COMMANDS = {
+    "start": "Copy the course to a folder of your own, and open it in JupyterLab.",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a subcommand. A bad value or an unusable file ends in one line, not a traceback."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    parser = ArgumentParser(prog="nmslab", description="A course on IoU, NMS and AP.")
+    parser.add_argument("--version", action="version", version=f"nmslab {version('nmslab')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    name = parser.parse_args(words[:1] or ["--help"]).command
+    try:
+        return import_module(f"nmslab.cli.{name}").run(commands.choices[name], words[1:])
+    except (OSError, ValueError) as error:
+        print(f"nmslab {name}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,68 @@
+"""`nmslab start`: the learner's copy of the course, open in JupyterLab."""
+
+import os
+import sysconfig
+from argparse import ArgumentParser
+from pathlib import Path
+
+from nmslab.cli.working_copy import STATE, released_course, top_up
+
+# Jupyter reads this folder ahead of the user's own configuration, and never writes to it.
+JUPYTER_SETTINGS = Path(__file__).with_name("jupyter")
+
+
+def run(parser: ArgumentParser, arguments: list[str]) -> int:
+    """Top up the copy, say what changed, and serve it until the learner stops the server."""
+    folder, jupyter_options = _parse(parser, arguments)
+    added, outdated = top_up(released_course(), folder)
+    print(f"Your work is in {folder}")
+    if added:
+        print(f"Added {', '.join(added) if len(added) <= 5 else f'{len(added)} files'}.")
+    if outdated:
+        print("This release has a newer version of:", *outdated, sep="\n  ")
+        print("Yours are untouched. To get a newer one, rename yours and start again.")
+    _serve(folder, jupyter_options)
+    return 0
+
+
+def _parse(parser: ArgumentParser, arguments: list[str]) -> tuple[Path, list[str]]:
+    """The folder, and the options for JupyterLab."""
+    parser.epilog = "Any other option goes to JupyterLab; write it as --name=value."
+    parser.add_argument(
+        "folder", nargs="?", default="nms-course", metavar="DIR", help="default: %(default)s"
+    )
+    parser.add_argument("--port", type=int, help="default: 8888, or the next free one")
+    parser.add_argument("--ip", help="the address to listen on; default: localhost")
+    for flag, meaning in {
+        "--no-browser": "only print the link",
+        "--allow-root": "the default, so that the course starts in a container",
+        "--debug": "show JupyterLab's whole log",
+    }.items():
+        parser.add_argument(flag, dest="flags", action="append_const", const=flag, help=meaning)
+    options, others = parser.parse_known_args(arguments)
+    for other in others:
+        # Given `--name value`, there is no telling whether the value was meant as DIR.
+        if not (other.startswith("--") and "=" in other):
+            raise ValueError(f"{other} is not understood. Write Jupyter's options as --name=value.")
+    if options.port is not None and not 0 <= options.port < 2**16:
+        raise ValueError(f"--port is {options.port}, but a port lies between 0 and 65535.")
+    address = {"--port": options.port, "--ip": options.ip}
+    others += [f"{name}={value}" for name, value in address.items() if value is not None]
+    return Path(options.folder).expanduser().absolute(), others + (options.flags or [])
+
+
+def _serve(folder: Path, jupyter_options: list[str]) -> None:
+    _put_first("JUPYTER_CONFIG_PATH", JUPYTER_SETTINGS)
+    _put_first("JUPYTER_PATH", JUPYTER_SETTINGS)  # its kernel is the server's own Python
+    _put_first("PATH", sysconfig.get_path("scripts"))  # for `nmslab` in JupyterLab's terminal
+    os.environ["JUPYTERLAB_WORKSPACES_DIR"] = str(folder / STATE / "workspaces")
+
+    from jupyterlab.labapp import LabApp
+
+    server = LabApp.initialize_server([str(folder), *jupyter_options])
+    print(f"JupyterLab is at {server.connection_url} until you press Ctrl+C twice.", flush=True)
+    server.start()
+
+
+def _put_first(variable: str, folder: Path | str) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))
