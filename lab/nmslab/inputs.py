@@ -1,6 +1,6 @@
 """Turn what callers pass into arrays, or say what is wrong with it."""
 
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,10 @@ def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
     except ValueError:
         raise ValueError(f"{name} has rows of unequal length{_odd_row(values)}") from None
     if array.dtype == object and all(isinstance(value, Real) for value in array.flat):
-        return array.astype(np.float64)
+        try:
+            return array.astype(np.float64)
+        except OverflowError:
+            raise ValueError(f"{name} holds an enormous number, too large for a float") from None
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{name} must hold real numbers only, but is {values!r:.80}")
     return array
@@ -70,7 +73,7 @@ def _shape_cause(boxes: Boxes) -> str:
 def _first_row(name: str, values: NDArray[Any], bad: Any) -> str:
     where = tuple(np.argwhere(bad)[0].tolist())
     row = f" row {', '.join(map(str, where))}" if where else ""
-    return f"{name}{row} is {values[where].tolist()}"
+    return f"{name}{row} is {np.asarray(values[where]).tolist()}"
 
 
 def one_each(values: NDArray[Any], count: int, name: str, owner: str = "box") -> NDArray[Any]:
@@ -95,6 +98,21 @@ def as_scores(values: ArrayLike, count: int | None = None, name: str = "scores")
     return scores
 
 
+def as_classes(values: ArrayLike, count: int, name: str = "classes") -> NDArray[Any]:
+    """A name or a number for each of `count` boxes."""
+    classes = one_each(np.array(values), count, name)
+    if (missing := classes != classes).any():
+        raise ValueError(f"{_first_row(name, classes, missing)}. Is a label missing?")
+    return classes
+
+
+def as_count(value: Any, name: str, least: int = 0) -> int:
+    """A whole number."""
+    if not isinstance(value, Integral) or value < least:
+        raise ValueError(f"{name} must be an integer of at least {least}, not {value!r:.80}")
+    return int(value)
+
+
 def as_cutoff(value: Any, name: str) -> float:
     """A threshold on scores, which may be any real number."""
     number = as_numbers(value, name)
@@ -109,7 +127,8 @@ def as_threshold(value: Any, name: str = "iou_threshold") -> float:
     if not 0 <= threshold <= 1:
         cause = f" For {threshold:g}%, pass {threshold / 100:g}." if 1 < threshold <= 100 else ""
         raise ValueError(f"{name} is {threshold:g}, but an IoU lies between 0 and 1.{cause}")
-    return threshold
+    # A float32 0.3 lies just above 0.3, where an IoU of 3/10 would miss it; its digits do not.
+    return float(str(value)) if isinstance(value, np.floating) else threshold
 
 
 def as_ranked_hits(tp: ArrayLike, order: ArrayLike, n_gt: int) -> Flags:
@@ -117,6 +136,8 @@ def as_ranked_hits(tp: ArrayLike, order: ArrayLike, n_gt: int) -> Flags:
     flags = as_numbers(tp, "tp")
     one_each(flags, flags.size, "tp", "detection")
     ranking = one_each(as_numbers(order, "order"), flags.size, "order", "entry of tp")
+    if ranking.size and ranking.dtype == bool:
+        raise ValueError("order holds true and false, not indices. Are tp and order swapped?")
     if (odd := (flags != 0) & (flags != 1)).any():
         raise ValueError(f"{_first_row('tp', flags, odd)}, not true or false. Are these scores?")
     if not np.array_equal(np.sort(ranking), np.arange(flags.size)):

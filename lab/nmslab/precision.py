@@ -6,7 +6,7 @@ Without ground truth, recall and AP are undefined: NaN.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nmslab.inputs import Floats, as_ranked_hits
+from nmslab.inputs import Floats, as_count, as_ranked_hits
 
 
 def precision_recall(tp: ArrayLike, order: ArrayLike, n_gt: int) -> tuple[Floats, Floats]:
@@ -26,7 +26,7 @@ def area_under(precisions: Floats, recalls: Floats, points: int | None = None) -
     if points is None:
         return float(np.sum(np.diff(recalls, prepend=0) * envelope(precisions)))
     # Dividing gives the very float that recall 3/10 is; 3 * 0.1, as in linspace, lies above it.
-    grid = np.arange(points) / (points - 1)
+    grid = np.arange(as_count(points, "points", least=2)) / (points - 1)
     return float(np.append(envelope(precisions), 0)[np.searchsorted(recalls, grid)].mean())
 
 

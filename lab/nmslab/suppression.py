@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nmslab.boxes import iou, ranked
-from nmslab.inputs import Floats, Indices, as_boxes, as_cutoff, as_scores, as_threshold, one_each
+from nmslab.inputs import Floats, Indices, as_boxes, as_classes, as_cutoff, as_scores, as_threshold
 
 
 def score_filter(scores: ArrayLike, score_threshold: float) -> Indices:
@@ -70,4 +70,4 @@ def soft_nms(
 
 def _labels(classes: ArrayLike | None, count: int) -> NDArray:
     """Each box's class. Class-agnostic NMS is per-class NMS with a single class."""
-    return np.zeros(count) if classes is None else one_each(np.asarray(classes), count, "classes")
+    return np.zeros(count) if classes is None else as_classes(classes, count)

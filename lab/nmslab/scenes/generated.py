@@ -1,10 +1,10 @@
 """Scenes made from a seed: a small data set to experiment on, and large ones to time NMS on."""
 
-from numbers import Integral
 from random import Random
 
 import numpy as np
 
+from nmslab.inputs import as_count
 from nmslab.scenes.scene import Scene
 
 Box = tuple[float, float, float, float]
@@ -16,8 +16,8 @@ WIDTH, HEIGHT = 320, 240
 def procedural_images(count: int = 20, seed: int = 0) -> list[Scene]:
     """Images of 2 to 5 objects, each with a simulated detector's output before NMS."""
     # Every draw rests on Random.random(), whose sequence Python keeps the same in all versions.
-    random = Random(_whole(seed, "seed"))
-    return [_image(random, f"Image {number}") for number in range(_whole(count, "count"))]
+    random = Random(as_count(seed, "seed"))
+    return [_image(random, f"Image {number}") for number in range(as_count(count, "count"))]
 
 
 def _image(random: Random, title: str) -> Scene:
@@ -87,8 +87,8 @@ def _roll(random: Random, least: int, most: int) -> int:
 
 def clustered(n_boxes: int, per_object: int = 20, seed: int = 0) -> Scene:
     """Piles of `per_object` boxes, on an image that grows so that their density stays the same."""
-    n_objects = -(-_whole(n_boxes, "n_boxes") // _whole(per_object, "per_object", least=1))
-    random = np.random.default_rng(_whole(seed, "seed"))
+    n_objects = -(-as_count(n_boxes, "n_boxes") // as_count(per_object, "per_object", least=1))
+    random = np.random.default_rng(as_count(seed, "seed"))
     side, margin = 150 * n_objects**0.5, 50
     centres = margin + random.uniform(0, side, (n_objects, 2))
     sizes = random.uniform(30, 70, (n_objects, 2))
@@ -102,9 +102,3 @@ def clustered(n_boxes: int, per_object: int = 20, seed: int = 0) -> Scene:
         size=(side + 2 * margin, side + 2 * margin),
         title="Piles of boxes",
     )
-
-
-def _whole(value: int, name: str, least: int = 0) -> int:
-    if not isinstance(value, Integral) or value < least:
-        raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
-    return int(value)
