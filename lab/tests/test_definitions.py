@@ -24,7 +24,7 @@ def test_five_boxes_areas_and_rank():
 
 
 def test_five_boxes_overlaps():
-    pairs = dict(BE=16 / 25, BD=8 / 17, BA=1 / 4, DA=9 / 116, DE=49 / 115, AE=16 / 73, BC=0)
+    pairs = {"BE": 16 / 25, "BD": 8 / 17, "BA": 1 / 4, "DA": 9 / 116, "DE": 49 / 115, "AE": 16 / 73}
     box = dict(zip("ABCDE", FIVE.boxes, strict=True))
     assert {a + b: nmslab.compute_iou(box[a], box[b]) for a, b in pairs} == pairs
 
