@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 
 from nmslab.boxes import area, intersection, iou, ranked
 from nmslab.drawing.chart import chart
-from nmslab.drawing.markup import BLUE, COLOURS, Markup, count, number, tag
+from nmslab.drawing.markup import BLUE, Markup, count, number, tag
 from nmslab.drawing.stage import Mark, photo, photo_address, stage
 from nmslab.drawing.view import View, fit, graph_paper
 from nmslab.inputs import Boxes, Scores
 from nmslab.scenes import Scene, box_name
 
 WIDTH, TALLEST = 320, 260
+SHARED = "#8558d0"  # the blue of one box mixed with the pink of the other
 
 
 def boxes(boxes: ArrayLike) -> str:
@@ -47,8 +48,8 @@ def suppression(boxes: ArrayLike, scores: ArrayLike, kept: Any, final_scores: An
         mark = marks[int(index)]
         mark.state = "kept"
         names.append(mark.name)
-        if place < len(finals) and number(finals[place]) != mark.detail:
-            mark.state, mark.detail = "decayed", f"{mark.detail}→{number(finals[place])}"
+        if place < len(finals) and number(finals[place]) != number(mark.score):
+            mark.state, mark.score = "decayed", finals[place]
     words = "kept: " + (", ".join(names[:12]) + ", …" * (len(names) > 12) or "nothing")
     return _fitted(marks, words, [words])
 
@@ -85,13 +86,13 @@ def pair_marks(pair: Boxes) -> list[Mark]:
     return [Mark(pair[0], 0, box_name(0)), Mark(pair[1], 1, box_name(1), "second")]
 
 
-def shading(pair: Boxes, view: View) -> list[Markup]:
+def shading(pair: Boxes, view: View, strength: float = 0.55) -> list[Markup]:
     """The union lightly, and the intersection strongly."""
     union = [tag("rect", **view.frame(box)) for box in pair]
     shades = [tag("g", union, fill=BLUE, opacity=0.13)]
     if intersection(pair[0], pair[1]) > 0:
         shared = [*pair[:, :2].max(axis=0), *pair[:, 2:].min(axis=0)]
-        shades.append(tag("rect", **view.frame(shared), fill=COLOURS["nms"], opacity=0.55))
+        shades.append(tag("rect", **view.frame(shared), fill=SHARED, opacity=strength))
     return shades
 
 
@@ -104,7 +105,8 @@ def detection_marks(boxes: Boxes, scores: Scores, state: str = "plain") -> list[
             index,
             box_name(index),
             state,
-            number(score),
+            raw_score=score,
+            score=score,
             weight=(score - low) / (high - low) if high > low else 1.0,
         )
         for index, (box, score) in enumerate(zip(boxes, scores.tolist(), strict=True))
@@ -127,7 +129,7 @@ def scene_marks(scene: Scene) -> tuple[list[Mark], list[Mark]]:
     labels = scene.classes.tolist() + scene.gt_classes.tolist()
     if len(set(labels)) > 1:
         for mark, label in zip(found + truth, labels, strict=True):
-            mark.detail = f"{class_name(label)} · {mark.detail}".rstrip(" ·")
+            mark.kind = class_name(label)
     return found, truth
 
 

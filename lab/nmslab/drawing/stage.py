@@ -17,6 +17,7 @@ from nmslab.drawing.markup import (
     PINK,
     RED,
     Markup,
+    number,
     picture,
     tag,
     text,
@@ -61,7 +62,9 @@ class Mark:
     index: int
     name: str
     state: str = "plain"
-    detail: str = ""  # follows the name on the label
+    kind: str = ""  # its class, where there is more than one
+    raw_score: float | None = None  # the detector's
+    score: float = 0  # after any decay
     story: str = ""  # why it is in this state
     weight: float = 1  # 0..1: how much it stands out in a busy scene
     differs: bool = False  # from the reference's answer
@@ -76,6 +79,13 @@ class Mark:
     def key(self) -> str:
         """What ties a box to its row in a list and to its point on a curve."""
         return f"{self.image}:{'truth' if self.is_truth else 'box'}:{self.index}"
+
+    @property
+    def detail(self) -> str:
+        """Its class and score."""
+        scores = [] if self.raw_score is None else [self.raw_score, self.score]
+        change = "→".join(dict.fromkeys(map(number, scores)))
+        return " · ".join(filter(None, (self.kind, change)))
 
     @property
     def label(self) -> str:
@@ -149,6 +159,7 @@ def _outline(mark: Mark, view: View, busy: bool) -> Markup:
         stroke_dasharray=None if ghost else look.dash,
         data_key=mark.key,
         data_state=mark.state,
+        data_active=mark.active and "",
         data_at=None if ghost else " ".join(map(str, np.asarray(mark.box, float).tolist())),
         **{"data_truth" if mark.is_truth else "data_box": mark.index},
     )

@@ -1,0 +1,62 @@
+"""Write what a learner has dragged into the cell's source, where the grader can see it."""
+
+import io
+import tokenize
+from collections.abc import Callable
+from typing import Any
+
+from IPython import get_ipython
+
+_rewritten: dict[int, str] = {}  # the running cell by execution count, in case it answers twice
+
+
+def literal(value: Any) -> Any:
+    """Lists and dicts of numbers, with whole numbers as integers."""
+    if isinstance(value, dict):
+        return {key: literal(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [literal(item) for item in value]
+    return int(value) if float(value).is_integer() else value
+
+
+def with_argument(source: str, is_widget: Callable[[str], bool], argument: str) -> str | None:
+    """The source with a new argument in its `widget.answer(...)`; None unless it has just one."""
+    lines = io.StringIO(source).readlines()
+    try:
+        tokens = list(tokenize.generate_tokens(iter(lines).__next__))
+    except (tokenize.TokenError, SyntaxError):
+        return None
+    words = [token.string for token in tokens]
+    calls = [
+        at + 3
+        for at, word in enumerate(words)
+        if words[at + 1 : at + 4] == [".", "answer", "("] and is_widget(word)
+    ]
+    if len(calls) != 1:
+        return None
+    depth = 0
+    for token in tokens[calls[0] :]:
+        depth += {"(": 1, ")": -1}.get(token.string, 0) if token.type == tokenize.OP else 0
+        if not depth:
+            start, end = (
+                len("".join(lines[: line - 1])) + column
+                for line, column in (tokens[calls[0]].end, token.start)
+            )
+            return source[:start] + argument + source[end:]
+    return None
+
+
+def write_into_cell(widget: object, value: Any) -> bool:
+    """Make the value the argument of the widget's `answer` in the running cell, if possible."""
+    shell = get_ipython()
+    if shell is None or shell.history_manager is None:
+        return False
+    running = shell.execution_count
+    source = _rewritten.get(running, shell.history_manager.input_hist_raw[-1])
+    changed = with_argument(source, lambda name: shell.user_ns.get(name) is widget, repr(value))
+    if changed is None:
+        return False
+    _rewritten.clear()
+    _rewritten[running] = changed
+    shell.set_next_input(changed, replace=True)
+    return True

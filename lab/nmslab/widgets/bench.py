@@ -1,0 +1,320 @@
+"""The one workbench: scene, ranked list and curve. Each lesson's widget shows a part of it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import traitlets
+
+from nmslab.drawing.chart import chart
+from nmslab.drawing.markup import Markup, count, join, number, tag
+from nmslab.drawing.pictures import class_name
+from nmslab.drawing.stage import LOOKS, MOST_LABELS, Mark
+from nmslab.precision import area_under
+from nmslab.scenes import Scene
+from nmslab.widgets.analysis import Analysis
+from nmslab.widgets.board import Board
+from nmslab.widgets.controls import (
+    button,
+    chip,
+    figures,
+    group,
+    legend,
+    menu,
+    row,
+    slider,
+    stepper,
+    switch,
+    table,
+)
+from nmslab.widgets.learner import Learner, agree
+from nmslab.widgets.scoring import Scored, Verdict, score
+from nmslab.widgets.suppressing import Rule, names
+
+METHODS = {"none": "No NMS", "hard": "Hard", "soft": "Soft"}
+CONVENTIONS = {None: "all-point", 11: "11-point", 101: "101-point"}
+MOST_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Which pieces of the workbench are on show."""
+
+    suppression: bool = False
+    matching: bool = False
+    curve: bool = False
+    methods: Sequence[str] = ()
+    class_switch: bool = False
+    score_slider: bool = False
+    conventions: bool = False
+    steps: bool = False  # from the start
+    steps_button: bool = False  # on request
+
+
+class Bench(Board):
+    """Linked views of suppression, matching and the curve."""
+
+    method = traitlets.Enum(list(METHODS), "none")
+    per_class = traitlets.Bool(True)
+    points = traitlets.Enum([11, 101], None, allow_none=True)  # None is all-point AP
+    shown_class = traitlets.Any(None)  # None is the class with the most objects
+    step = traitlets.Int(None, allow_none=True, min=0)  # None is the finished result
+
+    _settings = (*Board._settings, "method", "per_class", "points", "shown_class", "step")
+
+    def __init__(
+        self, scenes: Sequence[Scene], parts: Parts, learner: Learner, **settings: Any
+    ) -> None:
+        self._parts, self._last_step = parts, 0
+        self._kinds = ("box", "truth") if parts.matching else ("box",)
+        super().__init__(scenes, learner, step=0 if parts.steps else None, **settings)
+
+    def _on_step(self, value: int) -> None:
+        now = self._last_step if self.step is None else min(self.step, self._last_step)
+        self.step, self._selected = min(max(now + value, 0), self._last_step), None
+
+    def _on_stepping(self, value: bool) -> None:
+        self.step = 0 if value else None
+
+    def _usual_class(self) -> Any:
+        if self.shown_class in self._classes():
+            return self.shown_class
+        labels = [
+            label for image in self._images() for label in self._original[image].gt_classes.tolist()
+        ]
+        return max(self._classes(), key=labels.count, default=0)
+
+    def _draw(self) -> Markup:
+        parts, label = self._parts, self._usual_class()
+        rule = Rule(self.method, self.nms_threshold, self.per_class)
+        analysis = Analysis(
+            {image: self._scenes[image] for image in self._images()}, rule, self._learner
+        )
+        if parts.matching:
+            analysis.match(self.match_threshold)
+        ranking = analysis.ranking(label if parts.curve else None)
+        suppressing = analysis.suppressing[self.image]
+        rounds = len(suppressing.rounds)
+        last = self._last_step = rounds + len(ranking)
+        step = last if self.step is None else min(self.step, last)
+        if parts.matching and (step > rounds or not rounds):
+            sentence, side = self._matching_panel(analysis, ranking, step - rounds)
+        else:
+            if step < last:
+                analysis.suppress(self.image, step)
+            sentence = suppressing.sentence(step) if rounds else "Nothing is suppressed."
+            side = self._suppression_panel(analysis, step == last)
+        return join(
+            self._controls(),
+            group(
+                "steps", (self.step is not None or parts.steps) and stepper(step, last, sentence)
+            ),
+            group(
+                "panels",
+                self._scene_panel(analysis),
+                group("side", side),
+            ),
+            self._footer(analysis),
+        )
+
+    def _footer(self, analysis: Analysis) -> Markup:
+        return Markup()
+
+    def _controls(self) -> Markup:
+        parts, classes = self._parts, self._classes()
+        titles = {at: scene.title or f"Scene {at}" for at, scene in enumerate(self._scenes)}
+        sliders = [
+            parts.suppression and slider("nms", self.nms_threshold),
+            (parts.score_slider or (parts.matching and self.score_threshold is not None))
+            and slider("score", self.score_threshold, *self._score_range()),
+            parts.matching and slider("match", self.match_threshold),
+        ]
+        switches = [
+            len(titles) > len(self._images())
+            and menu("Scene", titles, self.image, data_set="image"),
+            bool(parts.methods)
+            and switch(
+                "Suppression", "method", {one: METHODS[one] for one in parts.methods}, self.method
+            ),
+            parts.class_switch
+            and switch(
+                "Who suppresses whom",
+                "per_class",
+                {True: "Per class", False: "Class-agnostic"},
+                self.per_class,
+            ),
+            parts.curve and len(classes) > 1 and self._class_picker(classes),
+            parts.conventions and switch("AP convention", "points", CONVENTIONS, self.points),
+            parts.steps_button
+            and button(
+                "Step through" if self.step is None else "Stop stepping",
+                "stepping",
+                self.step is None,
+            ),
+        ]
+        return group(
+            "controls", group("sliders", sliders), any(switches) and group("switches", switches)
+        )
+
+    def _class_picker(self, classes: list[Any]) -> Markup:
+        options = {label: class_name(label) for label in classes}
+        if len(classes) <= 3:
+            return switch("Curve of", "shown_class", options, self._usual_class())
+        return menu("Curve of", options, self._usual_class(), data_set="shown_class")
+
+    def _score_range(self) -> tuple[float, float, float]:
+        scores = np.concatenate([self._scenes[image].scores for image in self._images()])
+        low, high = math.floor(scores.min(initial=0)), math.ceil(scores.max(initial=1))
+        return low, high, 10.0 ** math.floor(math.log10((high - low) / 100))
+
+    def _scene_panel(self, analysis: Analysis) -> Markup:
+        several, marks, stages = len(analysis.scenes) > 1, [], []
+        for image, scene in analysis.scenes.items():
+            truth = analysis.truth[image] if self._parts.matching else []
+            shown = analysis.best_first(image) + truth
+            self._highlight(shown)
+            marks += shown
+            view = self._view(image, 420, 300) if several else self._view(image)
+            caption = scene.credit or (several and (scene.title or f"Image {image}"))
+            stages.append(
+                tag(
+                    "div",
+                    self._stage(image, shown, view),
+                    caption and tag("small", caption, class_="nms-caption"),
+                )
+            )
+        return group("scene", group("stages", stages), legend(marks), self._toolbar(marks))
+
+    def _suppression_panel(self, analysis: Analysis, finished: bool) -> Markup:
+        marks, kept = analysis.best_first(self.image), analysis.suppressing[self.image].kept
+        states = [mark.state for mark in marks]
+        gone, waiting = states.count("suppressed"), states.count("waiting")
+        values = {"boxes in": len(marks), "kept": len(marks) - gone - waiting, "suppressed": gone}
+        if len(marks) > MOST_LABELS:
+            marks = [mark for mark in marks if mark.state != "suppressed" or mark.differs]
+        self._highlight(marks)
+        rows = [
+            _row(
+                mark,
+                [
+                    f"{LOOKS[mark.state].words} {mark.story}"
+                    if not mark.differs
+                    else f"≠ {mark.story}"
+                ],
+            )
+            for mark in marks[:MOST_ROWS]
+        ]
+        return join(
+            figures(values | ({"waiting": waiting} if waiting else {})),
+            table(
+                ["box", "score", "fate"], rows, "The boxes in rank order", len(marks) - MOST_ROWS
+            ),
+            finished
+            and self.method != "none"
+            and tag("p", f"Kept, in order: {names(list(kept))}", class_="nms-result"),
+        )
+
+    def _matching_panel(
+        self, analysis: Analysis, ranking: list[Verdict], seen: int
+    ) -> tuple[str, Markup]:
+        """The sentence and the side panel, once so many ranked detections have been judged."""
+        parts, label, finished = self._parts, self._usual_class(), seen == len(ranking)
+        n_gt = analysis.objects[label] if parts.curve else analysis.objects.total()
+        passing = analysis.passing(self.score_threshold)
+        analysis.reveal(ranking[seen:], passing, finished)
+        counted = [at for at in range(seen) if ranking[at].mark.key in passing]
+        hits = sum(ranking[at].hit for at in counted)
+        marks = [verdict.mark for verdict in ranking]
+        self._highlight(marks)
+        sentence = f"{count(len(ranking), 'detection')} in rank order, and {count(n_gt, 'object')} to find. Is the first a hit?"
+        if seen:
+            latest, so_far = ranking[seen - 1], sum(verdict.hit for verdict in ranking[:seen])
+            sentence = f"{latest.mark.name} {latest.reason}."
+            if parts.curve and n_gt:
+                sentence += f" Precision is now {so_far}/{seen}, and {so_far} of {count(n_gt, 'object')} found."
+            latest.mark.active |= self.step is not None
+        values: dict[str, Any] = {
+            "hits": hits,
+            "false alarms": len(counted) - hits,
+            "misses" if finished else "not found yet": max(n_gt - hits, 0),
+        }
+        cells: list[list[str]] = [["≠ " * mark.differs + mark.story] for mark in marks[:MOST_ROWS]]
+        headings, picture = ["box", "score", "why"], None
+        if parts.curve:
+            scored = score(ranking, n_gt, self.points, self._learner)
+            operating = counted[-1] if counted and self.score_threshold is not None else None
+            picture = self._curve(analysis, scored, marks, seen, operating)
+            headings += ["precision", "recall"]
+            for at, line in enumerate(cells):
+                line += [
+                    number(column[at], 2) if at < seen else ""
+                    for column in (scored.precisions, scored.recalls)
+                ]
+        rows = [_row(mark, line) for mark, line in zip(marks, cells, strict=False)]
+        listing = table(headings, rows, "The detections in rank order", len(marks) - MOST_ROWS)
+        return sentence, join(
+            picture, group("ranking", figures(values, data_small=parts.curve and ""), listing)
+        )
+
+    def _curve(
+        self,
+        analysis: Analysis,
+        scored: Scored,
+        marks: list[Mark],
+        seen: int,
+        operating: int | None,
+    ) -> Markup:
+        precisions, recalls = scored.precisions[:seen], scored.recalls[:seen]
+        name, finished = f"{CONVENTIONS[self.points]} AP", seen == len(marks)
+        ap = (
+            scored.ap
+            if finished or np.isnan(scored.ap)
+            else area_under(precisions, recalls, self.points)
+        )
+        values = {name if finished else "area so far": number(ap, 4)}
+        if finished:
+            values |= self._means(analysis)
+        if self.score_threshold is not None:
+            values["precision at τₛ"] = (
+                "none" if operating is None else number(precisions[operating], 2)
+            )
+            values["recall at τₛ"] = "0" if operating is None else number(recalls[operating], 2)
+        reference = scored.reference[0][:seen], scored.reference[1][:seen]
+        differs = not agree((precisions, recalls), reference)
+        picture = chart(
+            precisions,
+            recalls,
+            marks,
+            width=400,
+            height=220,
+            points=self.points,
+            operating=operating,
+            reference=reference if differs else None,
+        )
+        key = (
+            "Blue: the envelope, and the area under it."
+            + " Dashed: the reference's curve." * differs
+        )
+        return group("curve", figures(values), picture, tag("small", key, class_="nms-caption"))
+
+    def _class_aps(self, analysis: Analysis) -> dict[Any, float]:
+        return {
+            label: score(analysis.ranking(label), n_gt, self.points, self._learner).ap
+            for label, n_gt in analysis.objects.items()
+        }
+
+    def _means(self, analysis: Analysis) -> dict[str, str]:
+        if len(analysis.objects) < 2:
+            return {}
+        return {"mAP": number(float(np.mean(list(self._class_aps(analysis).values()))), 4)}
+
+
+def _row(mark: Mark, cells: Sequence[str]) -> Markup:
+    return row(
+        [chip(mark), mark.detail, *cells],
+        data_key=mark.key,
+        data_row=mark.state,
+        aria_current=mark.active and "true",
+    )
