@@ -53,14 +53,15 @@ def _parse(parser: ArgumentParser, arguments: list[str]) -> tuple[Path, list[str
 
 def _serve(folder: Path, jupyter_options: list[str]) -> None:
     _put_first("JUPYTER_CONFIG_PATH", JUPYTER_SETTINGS)
-    _put_first("JUPYTER_PATH", JUPYTER_SETTINGS)  # its kernel is the server's own Python
+    # This environment's kernel and widget extensions go before any others of the same name.
+    _put_first("JUPYTER_PATH", Path(sysconfig.get_path("data"), "share", "jupyter"))
     _put_first("PATH", sysconfig.get_path("scripts"))  # for `nmslab` in JupyterLab's terminal
     os.environ["JUPYTERLAB_WORKSPACES_DIR"] = str(folder / STATE / "workspaces")
 
     from jupyterlab.labapp import LabApp
 
     server = LabApp.initialize_server([str(folder), *jupyter_options])
-    print(f"JupyterLab is at {server.connection_url} until you press Ctrl+C twice.", flush=True)
+    print(f"JupyterLab runs on port {server.port} until you press Ctrl+C twice.", flush=True)
     server.start()
 
 
