@@ -3,6 +3,7 @@
 This protects a learner from accidents. It is no sandbox: the grader confines code by other means.
 """
 
+import dis
 import io
 import sys
 import time
@@ -24,6 +25,7 @@ CPU_SECONDS = 2.0  # a call that computes for longer counts as endless
 PATIENCE = 10  # a call that merely waits gets this many times as long
 MOST_PRINTED = 600  # characters
 MOST_ITEMS = 1_000_000  # taken from one iterable
+JUMP_TO_SELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` starts no new line
 
 Trouble = Literal["", "unwritten", "endless", "borrowed", "crash"]
 
@@ -159,11 +161,15 @@ class _Watch:
         package = _package(frame)
         if package == "nmslab" and frame.f_code.co_name in self.forbidden:
             self.trouble = "borrowed"
-        return None if package in ("nmslab", "numpy", "scipy") else self.on_line
+        if package in ("nmslab", "numpy", "scipy"):
+            return None
+        if JUMP_TO_SELF in frame.f_code.co_code:
+            frame.f_trace_opcodes = True
+        return self.on_line
 
     def on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
         now = time.perf_counter()
-        looking = now > self.next_look and event == "line" and self.active
+        looking = now > self.next_look and event in ("line", "opcode") and self.active
         if looking and (time.process_time() > self.cpu_limit or now > self.wall_limit):
             self.trouble = "endless"
             raise _Stop(self)
