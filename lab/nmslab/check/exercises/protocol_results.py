@@ -1,0 +1,67 @@
+"""The lab's protocol: five boxes, no boxes and six detections."""
+
+import nmslab
+from nmslab import scenes
+from nmslab.check.questions import Question, Questions, Slip
+
+five, six = scenes.five_boxes(), scenes.six_detections()
+kept = nmslab.nms(five.boxes, five.scores).tolist()
+tp, order = nmslab.match_detections(six.boxes, six.scores, six.gt_boxes)
+n_gt = len(six.gt_boxes)
+ap = nmslab.all_point_ap(tp, order, n_gt)
+
+EXERCISE = Questions(
+    id="protocol_results",
+    points=2,
+    hints=(
+        "Each entry is the result of one call from the table.",
+        "`match_detections` returns two things. Unpack them above the dict: `tp, order = ...`.",
+        "Call `nms` on `five`, then on `no_boxes` and `no_scores`. Match `six` against its own "
+        "`gt_boxes`, and pass both results to `all_point_ap` with the number of GT boxes.",
+    ),
+    questions=[
+        Question(
+            "kept_of_five",
+            kept,
+            "Give the indices just as `nmslab.nms` returns them for `five` at τ = 0.5.",
+            [Slip(sorted(kept), "the indices are sorted", "NMS returns them in rank order.")],
+        ),
+        Question(
+            "kept_of_none",
+            [],
+            "Run NMS on `no_boxes` and `no_scores`, and give what it returns.",
+            [Slip(0, "this is a count", "Give the indices themselves, however few there are.")],
+        ),
+        Question(
+            "hits_of_six",
+            tp.tolist(),
+            "Give one true or false for each of the six detections.",
+            [
+                Slip(
+                    [tp.tolist(), order.tolist()],
+                    "this is both `tp` and `order`",
+                    "`match_detections` returns a pair, and only its first half is wanted.",
+                ),
+                Slip(int(tp.sum()), "this is a count", "Give each detection's own verdict."),
+            ],
+        ),
+        Question(
+            "ap_of_six",
+            ap,
+            "Give the all-point AP of all six detections, unrounded.",
+            [
+                Slip(
+                    nmslab.all_point_ap(tp, order, len(tp)),
+                    "recall is divided by the number of detections",
+                    "`n_gt` counts the ground-truth boxes.",
+                ),
+                *(
+                    Slip(round(ap, places), "the AP is rounded", "The tolerance is 1e-6.")
+                    for places in (2, 3, 4, 5)
+                ),
+            ],
+            decimals=6,
+        ),
+    ],
+    moral="Any NMS or AP code that you meet can be put through these same three inputs.",
+)
