@@ -1,0 +1,84 @@
+"""The 11-point AP of the six detections, with every step."""
+
+from statistics import fmean
+from typing import Any
+
+from nmslab import all_point_ap, eleven_point_ap, match_detections, precision_recall
+from nmslab.check.questions import Question, Questions, Slip, as_items, as_number
+from nmslab.scenes import six_detections
+
+SIX = six_detections()
+MATCHED = *match_detections(SIX.boxes, SIX.scores, SIX.gt_boxes), len(SIX.gt_boxes)
+PRECISIONS, RECALLS = precision_recall(*MATCHED)
+LEVELS = [step / 10 for step in range(11)]
+HEIGHTS = [float(PRECISIONS[level <= RECALLS].max()) for level in LEVELS]
+
+TEN_LEVELS = "the level r = 0 is left out", "There are eleven levels, from 0 to 1 inclusive."
+
+
+def own_mean(heights: Any) -> float | None:
+    """The mean of the learner's heights, if they are eleven numbers."""
+    numbers = [as_number(item) for item in as_items(heights) or []]
+    known = [number for number in numbers if number is not None]
+    return fmean(known) if len(known) == len(numbers) == len(LEVELS) else None
+
+
+def questions(answer: dict[str, Any]) -> list[Question]:
+    return [
+        Question(
+            "heights",
+            HEIGHTS,
+            "At each level, take the best precision among the points with at least that recall.",
+            slips=[
+                Slip(HEIGHTS[1:], *TEN_LEVELS),
+                Slip(
+                    [0, *HEIGHTS[1:]],
+                    "the height at r = 0 is taken to be 0",
+                    "Every point of the curve has a recall of at least 0.",
+                ),
+                Slip(
+                    [PRECISIONS[level <= RECALLS.round(1)].max() for level in LEVELS],
+                    "a recall has been rounded up to the next level",
+                    "A recall of 2/3 does not reach 0.7.",
+                ),
+                Slip(
+                    [PRECISIONS[level >= RECALLS].max(initial=0) for level in LEVELS],
+                    "the heights look to the left",
+                    "A level looks at recalls of at least r, not at most r.",
+                ),
+            ],
+            decimals=3,
+            weight=2,
+        ),
+        Question(
+            "ap",
+            eleven_point_ap(*MATCHED),
+            "It is the plain mean of the eleven heights.",
+            slips=[
+                Slip(
+                    all_point_ap(*MATCHED),
+                    "this is the all-point AP",
+                    "The mean of eleven samples is close to the area, but not equal to it.",
+                ),
+                Slip(fmean(HEIGHTS[1:]), *TEN_LEVELS),
+                Slip(sum(HEIGHTS) / 10, "the sum is divided by ten", "Count the heights."),
+            ],
+            decimals=3,
+            carried=own_mean(answer.get("heights")),
+        ),
+    ]
+
+
+EXERCISE = Questions(
+    id="eleven_heights",
+    points=3,
+    hints=(
+        "Write the recalls as decimals, so that you can compare them with the levels.",
+        "For one level, cross out the columns whose recall is below it. Take the best of the rest.",
+        "The height changes only where a level passes one of the recalls, so the eleven values "
+        "come in three runs. Count the levels in each.",
+    ),
+    questions=questions,
+    moral="The three heights get 4, 3 and 4 of the eleven votes, where all-point AP gives each "
+    "a third. So one curve has two slightly different APs.",
+)
