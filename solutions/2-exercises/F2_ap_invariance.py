@@ -203,7 +203,7 @@ def eleven_point_ap(tp, order, n_gt):
 check.eleven_point_ap(eleven_point_ap)
 
 # %% [markdown]
-# Your function now runs in the widget. Choose the 11-point convention to see where it samples the curve.
+# Your function now runs in the widget. The chart marks where it samples the curve.
 #
 # **Guess, then try.** Drag E off its object. How many of the eleven heights fall to 0? And does your proof cover 11-point AP too?
 

@@ -225,7 +225,7 @@ for method, (kept, final_scores) in outputs.items():
 # - Scores change as it runs, so the best box is chosen afresh in every round.
 # - It returns a longer list with new scores. A score threshold that suited hard NMS must be chosen again.
 #
-# Next: [F4 · The recall that never reaches 1](F4_recall_denominator.ipynb)
+# Next: [F4 · The stunted curve](F4_recall_denominator.ipynb)
 
 # %% facts=true
 assert outputs["soft"][0][-1] == 1 and 1 not in hard and len(outputs["soft"][0]) == len(hard) + 1

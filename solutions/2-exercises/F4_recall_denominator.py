@@ -1,5 +1,5 @@
 # %% [markdown]
-# # F4 · The recall that never reaches 1
+# # F4 · The stunted curve
 #
 # The worst faults in evaluation code do not crash. They return a believable number. After this notebook you will be able to
 #
@@ -95,7 +95,6 @@ check.recall_fault(recall_fault)
 widgets.Curve(six, precision_recall=suspect)
 
 # %% facts=true
-says("never reaches 1", nmslab.precision_recall(tp, order, 3)[1][-1])
 assert suspect(tp, order, 3)[1][-1] == 1 / 2
 
 # %% [markdown]
