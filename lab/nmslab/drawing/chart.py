@@ -40,7 +40,7 @@ def chart(
     index of the point that τ_s picks, and `reference` is a second curve to compare with."""
     finite = np.isfinite(precisions) & np.isfinite(recalls)
     axes = _Axes(width, height)
-    drawn = list(np.flatnonzero(finite))
+    drawn = np.flatnonzero(finite).tolist()
     p, r = precisions[finite], recalls[finite]
     few = len(drawn) <= MOST_DOTS
     dots = [

@@ -26,11 +26,12 @@ def boxes(boxes: ArrayLike) -> str:
 
 def overlap(a: ArrayLike, b: ArrayLike) -> str:
     """Two boxes with their union and intersection shaded, and their IoU."""
-    first, second = pair = _rows([a, b])
+    first, second = pair = np.vstack([_rows(a), _rows(b)])
     view = View.of(fit(pair), WIDTH, TALLEST)
     shared = float(intersection(first, second))
     union = float(area(pair).sum()) - shared
-    words = f"intersection {number(shared)}, union {number(union)}, IoU {number(float(iou(first, second)))}"
+    value = float(iou(first, second))
+    words = f"intersection {number(shared)}, union {number(union)}, IoU {number(value)}"
     return stage(
         pair_marks(pair), view, words, graph_paper(view) + shading(pair, view), footer=[words]
     )
@@ -60,7 +61,8 @@ def matching(det_boxes: ArrayLike, det_scores: ArrayLike, gt_boxes: ArrayLike, t
     for mark, hit in zip(marks, tp, strict=False):
         mark.state = "hit" if hit else "false-alarm"
     states = [mark.state for mark in marks]
-    words = f"✓ {count(states.count('hit'), 'hit')}, ✕ {count(states.count('false-alarm'), 'false alarm')}"
+    hits, alarms = states.count("hit"), states.count("false-alarm")
+    words = f"✓ {count(hits, 'hit')}, ✕ {count(alarms, 'false alarm')}"
     return _fitted(marks + truth_marks(_rows(gt_boxes)), words, [words])
 
 
@@ -78,7 +80,9 @@ def scene(scene: Scene) -> str:
     )
     backdrop = photo(view, photo_address(scene.jpeg), scene.size) if scene.jpeg else None
     best_first = [found[index] for index in ranked(scene.boxes, scene.scores)]
-    return stage(best_first + truth, view, repr(scene).strip("<>"), backdrop)
+    return stage(
+        best_first + truth, view, repr(scene).strip("<>"), backdrop, on_photo=bool(scene.jpeg)
+    )
 
 
 def pair_marks(pair: Boxes) -> list[Mark]:

@@ -3,11 +3,12 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nmslab.drawing.labels import label_places
 from nmslab.drawing.markup import (
     BLUE,
     GOLD,
@@ -22,11 +23,18 @@ from nmslab.drawing.markup import (
     tag,
     text,
 )
-from nmslab.drawing.view import Rectangle, View, graph_paper
+from nmslab.drawing.view import View, graph_paper
 
 MOST_LABELS = 26  # a scene with more detections than this is busy, and labels only its best
-BUSY_LABELS = 8
-LABEL_HEIGHT = 16
+BUSY_LABELS = 6
+ON_PHOTO = {
+    BLUE: "#4db2ff",
+    GREEN: "#35ea7c",
+    RED: "#ff5f5c",
+    GREY: "#e4e7ec",
+    GOLD: "#ffd83d",
+    PINK: "#ff7fd0",
+}
 
 
 class Look(NamedTuple):
@@ -40,7 +48,7 @@ class Look(NamedTuple):
 
 
 LOOKS = {
-    "plain": Look(BLUE, None, "", "detection"),
+    "plain": Look(BLUE, None, "", "kept"),
     "second": Look(PINK, None, "", "detection"),
     "waiting": Look(GREY, None, "", "waiting"),
     "kept": Look(BLUE, None, "✓", "kept"),
@@ -83,9 +91,13 @@ class Mark:
     @property
     def detail(self) -> str:
         """Its class and score."""
+        return " · ".join(filter(None, (self.kind, self.scores)))
+
+    @property
+    def scores(self) -> str:
+        """Its score, and what that fell to if it has decayed."""
         scores = [] if self.raw_score is None else [self.raw_score, self.score]
-        change = "→".join(dict.fromkeys(map(number, scores)))
-        return " · ".join(filter(None, (self.kind, change)))
+        return "→".join(dict.fromkeys(map(number, scores)))
 
     @property
     def label(self) -> str:
@@ -103,7 +115,7 @@ def photo(view: View, address: str, size: tuple[float, float] | None) -> list[Ma
     frame = view.frame((0, 0, *size) if size else view.bounds)
     return [
         tag("image", href=address, preserveAspectRatio="none", **frame),
-        tag("rect", fill="#000", opacity=0.18, **frame),
+        tag("rect", fill="#000", opacity=0.25, **frame),
     ]
 
 
@@ -115,7 +127,7 @@ def stage(
     *,
     footer: Sequence[str] = (),
     handles: bool = False,
-    **attributes: Any,
+    on_photo: bool = False,
 ) -> Markup:
     """The marks as a picture. Give detections best first: the first get the best label places."""
     found = [mark for mark in marks if not mark.is_truth]
@@ -123,131 +135,97 @@ def stage(
     busy = len(found) > MOST_LABELS
     strong = [mark for mark in found if not LOOKS[mark.state].faint]
     faint = [mark for mark in found if LOOKS[mark.state].faint]
-    named = strong[:BUSY_LABELS] if busy else found
-    named = named + [mark for mark in truth if len(truth) <= MOST_LABELS and not busy]
+    named = strong[:BUSY_LABELS] if busy or on_photo else found
+    named = named + truth * (len(truth) <= (BUSY_LABELS if busy or on_photo else MOST_LABELS))
     named = list({mark.key: mark for mark in named + [m for m in marks if m.active]}.values())
-    gripped = [mark for mark in marks if handles and (mark.active or len(marks) <= 6)]
+    fading = len(strong) > MOST_LABELS
+    layers = [
+        [
+            _ghost(mark, view, on_photo)
+            if busy and not mark.active
+            else _outline(mark, view, on_photo)
+            for mark in faint
+        ],
+        [_outline(mark, view, on_photo) for mark in truth],
+        [_outline(mark, view, on_photo, mark.weight if fading else 1) for mark in strong[::-1]],
+    ]
     return picture(
         view.width,
         view.height + 17 * len(footer),
         summary,
         graph_paper(view) if backdrop is None else backdrop,
-        [_outline(mark, view, busy) for mark in faint + truth + strong[::-1]],
-        _labels(named, view, busy),
-        [_handles(mark, view) for mark in gripped],
+        layers,
+        _labels(named, view, busy or on_photo),
+        [_handles(mark, view) for mark in marks if handles and (mark.active or len(marks) <= 2)],
         [text(line, view.width / 2, view.height + 9 + 17 * row) for row, line in enumerate(footer)],
-        **attributes,
     )
 
 
-def _outline(mark: Mark, view: View, busy: bool) -> Markup:
+def _ghost(mark: Mark, view: View, on_photo: bool) -> Markup:
+    """One of hundreds of discarded boxes: a hairline that cannot be grabbed."""
+    frame = " ".join(f'{name}="{value:.1f}"' for name, value in view.frame(mark.box).items())
+    paint = 'stroke="#fff" opacity=".1"' if on_photo else f'stroke="{GREY}" opacity=".4"'
+    names = f'data-key="{mark.key}" data-box="{mark.index}" data-state="{mark.state}"'
+    return Markup(f'<rect {frame} fill="none" stroke-width=".6" {paint} {names}></rect>')
+
+
+def _outline(mark: Mark, view: View, on_photo: bool, weight: float = 1) -> Markup:
     look, frame = LOOKS[mark.state], view.frame(mark.box)
-    weight = 1.0 if mark.active or not busy else mark.weight
-    ghost = busy and look.faint and not mark.active
-    width = 0.7 if ghost else 1.4 if look.faint or mark.is_truth else 0.8 + 1.5 * weight
-    if busy and mark.is_truth:
-        width = 2.0
+    weight = 1 if mark.active else weight
+    width = 1.4 if look.faint or mark.is_truth else 0.6 + 1.6 * weight
+    wash = 0.2 if mark.is_truth else 0 if look.faint or weight < 1 else 0.05
     return tag(
         "rect",
-        tag("title", mark.story) if mark.story else None,
+        tag("title", f"{mark.label} {mark.story}".strip()),
         **frame,
         fill=look.colour,
-        fill_opacity=(0.1 if busy else 0.2) if mark.is_truth else 0 if busy or look.faint else 0.05,
-        stroke="#fff" if ghost else look.colour,
+        fill_opacity=0 if on_photo else wash,
+        stroke=ON_PHOTO[look.colour] if on_photo else look.colour,
         stroke_width=5 if max(frame["width"], frame["height"]) < 1 else width + mark.active,
-        stroke_opacity=0.04 + 0.16 * weight if ghost else 0.25 + 0.75 * weight,
-        stroke_dasharray=None if ghost else look.dash,
+        stroke_opacity=0.55 if on_photo and look.faint else 0.3 + 0.7 * weight,
+        stroke_dasharray=look.dash,
         data_key=mark.key,
         data_state=mark.state,
         data_active=mark.active and "",
-        data_at=None if ghost else " ".join(map(str, np.asarray(mark.box, float).tolist())),
+        data_at=" ".join(map(str, np.asarray(mark.box, float).tolist())),
         **{"data_truth" if mark.is_truth else "data_box": mark.index},
     )
 
 
 def _handles(mark: Mark, view: View) -> Markup:
     left, top, right, bottom = view.place(mark.box)
-    radius = 4 if mark.active else 2.5
-    dots = [tag("circle", cx=x, cy=y, r=radius) for x in (left, right) for y in (top, bottom)]
+    dots = [tag("circle", cx=x, cy=y, r=3.5) for x in (left, right) for y in (top, bottom)]
     return tag("g", dots, stroke=LOOKS[mark.state].colour, stroke_width=1.5, style=f"fill:{PAPER}")
 
 
-def _labels(marks: Sequence[Mark], view: View, busy: bool) -> list[Markup]:
-    """Each label at the corner of its box where it hides least and is least ambiguous."""
-    frames = [view.place(mark.box) for mark in marks]
-    taken: list[Rectangle] = []
+def _labels(marks: Sequence[Mark], view: View, optional: bool) -> list[Markup]:
+    """Each label, pinned to a corner of its box. An optional one gives way to the earlier ones."""
+    places = label_places([m.label for m in marks], [view.place(m.box) for m in marks], view)
     labels = []
-    for own, mark in enumerate(marks):
-        width = 8 + sum(3.6 if letter in " .il" else 7.4 for letter in mark.label)
-        others = frames[:own] + frames[own + 1 :]
-        cost, spot = min(
-            (_cost(spot, corner, taken, others, view) + preference, spot)
-            for preference, spot, corner in _spots(frames[own], width)
-        )
-        if busy and cost >= 1000 and not mark.active:
+    for mark, ((left, top, right, bottom), (x, y), clear) in zip(marks, places, strict=True):
+        if optional and not clear and not mark.active:
             continue
-        taken.append(spot)
         look = LOOKS[mark.state]
         hollow = look.faint or mark.is_truth
         plate = tag(
             "rect",
-            x=spot[0],
-            y=spot[1],
-            width=width,
-            height=LABEL_HEIGHT,
+            x=left,
+            y=top,
+            width=right - left,
+            height=bottom - top,
             rx=3,
             stroke=look.colour,
             style=f"fill:{PAPER if hollow else look.colour}",
         )
         words = text(
             mark.label,
-            spot[0] + width / 2,
-            spot[1] + 12,
+            (left + right) / 2,
+            top + 12,
             font_size=11,
             font_weight=600,
-            fill=GREY if look.faint else "currentColor" if hollow else "#fff",
+            fill="currentColor" if hollow else "#fff",
+            opacity=look.faint and 0.7,
         )
-        labels.append(tag("g", plate, words, data_key=mark.key, data_label=""))
+        pin = tag("circle", cx=x, cy=y, r=3, fill=look.colour, style=f"stroke:{PAPER}")
+        labels.append(tag("g", plate, words, pin, data_key=mark.key, data_label=""))
     return labels
-
-
-def _spots(frame: Rectangle, width: float) -> list[tuple[float, Rectangle, tuple[float, float]]]:
-    """Places for a label: how much worse than the best, where, and the corner that it touches."""
-    left, top, right, bottom = frame
-    tall = LABEL_HEIGHT
-    cramped = 0 if right - left > width and bottom - top > 1.5 * tall else 15
-    spots = []
-    for x, inward, outward in ((left, left, left - width), (right, right - width, right)):
-        for y, inside, outside in ((top, top, top - tall), (bottom, bottom - tall, bottom)):
-            bias = (x != left) + 1.5 * (y != top)
-            for worse, at, down in (
-                (0, inward, outside),
-                (3 + cramped, inward, inside),
-                (5, outward, inside),
-                (9, outward, outside),
-            ):
-                spots.append((bias + worse, (at, down, at + width, down + tall), (x, y)))
-    return spots
-
-
-def _cost(
-    spot: Rectangle,
-    corner: tuple[float, float],
-    taken: list[Rectangle],
-    others: list[Rectangle],
-    view: View,
-) -> float:
-    cost = 1000.0 * sum(_meet(spot, label) for label in taken)
-    if spot[0] < 0 or spot[1] < 0 or spot[2] > view.width or spot[3] > view.height:
-        cost += 900
-    for left, top, right, bottom in others:
-        if _meet(spot, (left, top, right, bottom)):
-            within = left <= spot[0] and top <= spot[1] and spot[2] <= right and spot[3] <= bottom
-            cost += 1 if within else 5
-        across = min(abs(corner[0] - left), abs(corner[0] - right))
-        cost += 12 * (across < 3 and min(abs(corner[1] - top), abs(corner[1] - bottom)) < 3)
-    return cost
-
-
-def _meet(a: Rectangle, b: Rectangle) -> bool:
-    return a[0] < b[2] - 0.5 and b[0] < a[2] - 0.5 and a[1] < b[3] - 0.5 and b[1] < a[3] - 0.5

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -76,7 +77,7 @@ def graph_paper(view: View) -> list[Markup]:
     lines += [
         f"M{left:.1f} {view.place([y] * 4)[1]:.1f}H{right:.1f}" for y in _ticks(y_min, y_max, fine)
     ]
-    small = {"fill": GREY, "font_size": 10}
+    small: dict[str, Any] = {"fill": GREY, "font_size": 10}
     return [
         tag(
             "rect",

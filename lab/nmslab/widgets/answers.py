@@ -46,8 +46,11 @@ def with_argument(source: str, is_widget: Callable[[str], bool], argument: str) 
     return None
 
 
-def write_into_cell(widget: object, value: Any) -> bool:
-    """Make the value the argument of the widget's `answer` in the running cell, if possible."""
+def write_into_cell(widget: object, value: Any, if_lost: Callable[[], None]) -> bool:
+    """Make the value the argument of the widget's `answer` in the running cell, if possible.
+
+    JupyterLab leaves a cell as it was if it goes on to raise an error; then `if_lost` is called.
+    """
     shell = get_ipython()
     if shell is None or shell.history_manager is None:
         return False
@@ -59,4 +62,11 @@ def write_into_cell(widget: object, value: Any) -> bool:
     _rewritten.clear()
     _rewritten[running] = changed
     shell.set_next_input(changed, replace=True)
+
+    def after_cell(result: Any) -> None:
+        shell.events.unregister("post_run_cell", after_cell)
+        if not result.success:
+            if_lost()
+
+    shell.events.register("post_run_cell", after_cell)
     return True

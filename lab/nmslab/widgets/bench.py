@@ -9,7 +9,7 @@ import numpy as np
 import traitlets
 
 from nmslab.drawing.chart import chart
-from nmslab.drawing.markup import Markup, count, join, number, tag
+from nmslab.drawing.markup import Markup, join, number, tag
 from nmslab.drawing.pictures import class_name
 from nmslab.drawing.stage import LOOKS, MOST_LABELS, Mark
 from nmslab.precision import area_under
@@ -30,7 +30,7 @@ from nmslab.widgets.controls import (
     table,
 )
 from nmslab.widgets.learner import Learner, agree
-from nmslab.widgets.scoring import Scored, Verdict, score
+from nmslab.widgets.scoring import Scored, Verdict, matching_sentence, score
 from nmslab.widgets.suppressing import Rule, names
 
 METHODS = {"none": "No NMS", "hard": "Hard", "soft": "Soft"}
@@ -115,6 +115,7 @@ class Bench(Board):
                 "panels",
                 self._scene_panel(analysis),
                 group("side", side),
+                data_wide=len(self._images()) > 1 and "",
             ),
             self._footer(analysis),
         )
@@ -176,7 +177,7 @@ class Bench(Board):
             shown = analysis.best_first(image) + truth
             self._highlight(shown)
             marks += shown
-            view = self._view(image, 420, 300) if several else self._view(image)
+            view = self._view(image, 440, 290) if several else self._view(image)
             caption = scene.credit or (several and (scene.title or f"Image {image}"))
             stages.append(
                 tag(
@@ -228,13 +229,9 @@ class Bench(Board):
         hits = sum(ranking[at].hit for at in counted)
         marks = [verdict.mark for verdict in ranking]
         self._highlight(marks)
-        sentence = f"{count(len(ranking), 'detection')} in rank order, and {count(n_gt, 'object')} to find. Is the first a hit?"
-        if seen:
-            latest, so_far = ranking[seen - 1], sum(verdict.hit for verdict in ranking[:seen])
-            sentence = f"{latest.mark.name} {latest.reason}."
-            if parts.curve and n_gt:
-                sentence += f" Precision is now {so_far}/{seen}, and {so_far} of {count(n_gt, 'object')} found."
-            latest.mark.active |= self.step is not None
+        sentence = matching_sentence(ranking, seen, n_gt, parts.curve)
+        if seen and self.step is not None:
+            marks[seen - 1].active = True
         values: dict[str, Any] = {
             "hits": hits,
             "false alarms": len(counted) - hits,
@@ -252,7 +249,7 @@ class Bench(Board):
                     number(column[at], 2) if at < seen else ""
                     for column in (scored.precisions, scored.recalls)
                 ]
-        rows = [_row(mark, line) for mark, line in zip(marks, cells, strict=False)]
+        rows = [_row(mark, line, not parts.curve) for mark, line in zip(marks, cells, strict=False)]
         listing = table(headings, rows, "The detections in rank order", len(marks) - MOST_ROWS)
         return sentence, join(
             picture, group("ranking", figures(values, data_small=parts.curve and ""), listing)
@@ -311,9 +308,9 @@ class Bench(Board):
         return {"mAP": number(float(np.mean(list(self._class_aps(analysis).values()))), 4)}
 
 
-def _row(mark: Mark, cells: Sequence[str]) -> Markup:
+def _row(mark: Mark, cells: Sequence[str], with_class: bool = True) -> Markup:
     return row(
-        [chip(mark), mark.detail, *cells],
+        [chip(mark), mark.detail if with_class else mark.scores, *cells],
         data_key=mark.key,
         data_row=mark.state,
         aria_current=mark.active and "true",

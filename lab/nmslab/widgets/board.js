@@ -117,7 +117,6 @@ function keyAction(event, stage) {
 function render({ model, el }) {
   const root = document.createElement("div");
   root.className = "nms-board";
-  root.dataset.lmSuppressShortcuts = "true";
   el.append(root);
   const { post, acknowledge, idle } = postbox(model, root);
   const photos = {};
@@ -240,9 +239,11 @@ function render({ model, el }) {
     const stage = event.target.closest(".nms-stage");
     const sideways = event.target.closest(".nms-stepper") && ARROWS[event.key]?.[0];
     const action = sideways ? { do: "step", value: sideways } : stage && keyAction(event, stage);
+    // JupyterLab reads letters and arrows as commands. It is left those that save or run a cell.
+    const forJupyter = event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
+    if (action || !forJupyter) event.stopPropagation();
     if (!action) return;
     event.preventDefault();
-    event.stopPropagation();
     post(action);
   });
 

@@ -24,7 +24,7 @@ from nmslab.widgets.controls import button, group, menu, notes
 from nmslab.widgets.learner import Learner
 
 HERE = Path(__file__).parent
-KEYS = "N picks the next box, P the previous. Arrows move it; with Shift they resize it."
+KEYS = "Keys: N or P picks a box, arrows move it, Shift+arrows resize it."
 
 
 class Board(anywidget.AnyWidget):
@@ -217,9 +217,8 @@ class Board(anywidget.AnyWidget):
         """`shown` after an edit, written into the cell; otherwise `saved`, put on show."""
         if self._edited:
             value = literal(shown)
-            if write_into_cell(self, value):
-                self._edited = False
-            else:
+            self._edited = not write_into_cell(self, value, lambda: setattr(self, "_edited", True))
+            if self._edited:
                 print(f"To save this answer, paste it between the brackets of answer(): {value}")
             return value
         try:
@@ -266,7 +265,7 @@ class Board(anywidget.AnyWidget):
             self._bounds[image] = fit(boxes, scene.size, self._room)
         return self._bounds[image]
 
-    def _view(self, image: int, width: float = 480, tallest: float = 380) -> View:
+    def _view(self, image: int, width: float = 480, tallest: float = 410) -> View:
         margin = 4 if self._scenes[image].jpeg else 28
         return View.of(self._bounds_of(image), width, tallest + 2 * (28 - margin), margin)
 
@@ -283,7 +282,7 @@ class Board(anywidget.AnyWidget):
         place = (*view.bounds, view.left, view.top, view.scale, editing.grain(view.bounds))
         return group(
             "stage",
-            stage(marks, view, summary, backdrop, handles=True),
+            stage(marks, view, summary, backdrop, handles=True, on_photo=bool(scene.jpeg)),
             tabindex=0,
             role="application",
             aria_label=f"{summary}. {KEYS}",
@@ -308,9 +307,7 @@ class Board(anywidget.AnyWidget):
         selected = ":".join(map(str, self._selected or ()))
         mark = next((mark for mark in marks if mark.key == selected), None)
         hint = tag(
-            "small",
-            "Drag a box to move it, or a corner to resize it.",
-            " Click one to change its score." * bool(self._kinds),
+            "small", "Drag a box or its corner.", " Click it to edit its score." * bool(self._kinds)
         )
         return group(
             "toolbar",

@@ -14,6 +14,7 @@ THRESHOLDS = {
     "score": ("Score threshold", "s", "keep this score or more"),
     "match": ("Matching threshold", "IoU", "a hit needs this IoU or more"),
 }
+SINGULAR = {"hits": "hit", "false alarms": "false alarm", "misses": "miss", "boxes in": "box in"}
 SIGNS = {"agrees": "✓", "reference": "○", "differs": "≠", "fault": "!"}
 
 
@@ -115,7 +116,14 @@ def stepper(step: int, last: int, sentence: str) -> Markup:
 def figures(values: Mapping[str, Any], **attributes: Any) -> Markup:
     """The result in a few large numbers."""
     tiles = [
-        tag("span", tag("b", value), " ", tag("small", name), " ", data_figure=name)
+        tag(
+            "span",
+            tag("b", value),
+            " ",
+            tag("small", SINGULAR.get(name, name) if value == 1 else name),
+            " ",
+            data_figure=name,
+        )
         for name, value in values.items()
     ]
     return group("figures", tiles, role="status", **attributes)

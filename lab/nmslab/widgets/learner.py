@@ -33,7 +33,8 @@ class Learner:
         for name, given in self.functions.items():
             if not callable(given):
                 raise TypeError(
-                    f"{name} must be a function, not {given!r:.60}. Write {name}={name}, without calling it."
+                    f"{name} must be a function, not {given!r:.60}. "
+                    f"Write {name}={name}, without calling it."
                 )
         self.notes: dict[str, Note] = {}
         self.stopped: dict[str, guard.Outcome] = {}  # an endless loop is waited for only once
@@ -97,7 +98,7 @@ class Learner:
             self.note(
                 "compute_iou",
                 "reference",
-                f"would be called on over {MOST_PAIRS} pairs, so the reference is running.",
+                f"would need over {MOST_PAIRS} calls, so the reference is running.",
             )
             return None
         expected = iou(rows[:, None], columns[None])

@@ -237,7 +237,8 @@ def _scene(
     if isinstance(given, Scene):
         if scores is not None or gt_boxes is not None:
             raise TypeError(
-                "A scene has its own scores and ground truth. Give the threshold by name: iou_threshold=0.5."
+                "A scene has its own scores and ground truth. "
+                "Give the threshold by name: iou_threshold=0.5."
             )
         return given
     if scores is None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nmslab.boxes import iou, ranked
-from nmslab.drawing.markup import number
+from nmslab.drawing.markup import count, number
 from nmslab.drawing.stage import Mark
 from nmslab.inputs import Flags, Floats, Indices
 from nmslab.matching import match_detections
@@ -114,7 +114,8 @@ def _choose(
         return (
             None,
             f"duplicate of {owner}",
-            f"overlaps {{{best}}} at IoU {value}, but {owner} has taken it: a duplicate, so a false alarm",
+            f"overlaps {{{best}}} at IoU {value}, but {owner} has taken it: "
+            "a duplicate, so a false alarm",
         )
     return (
         None,
@@ -123,11 +124,22 @@ def _choose(
     )
 
 
-def _read_matching(count: int, value: Any) -> tuple[Flags, Indices]:
+def matching_sentence(ranking: Sequence[Verdict], seen: int, n_gt: int, on_curve: bool) -> str:
+    """What became of the latest of the `seen` detections."""
+    objects = count(n_gt, "object")
+    if not seen:
+        question = " Is the first a hit?" if ranking else ""
+        return f"{count(len(ranking), 'detection')} in rank order, and {objects} to find.{question}"
+    latest, hits = ranking[seen - 1], sum(verdict.hit for verdict in ranking[:seen])
+    so_far = f" So far: {count(hits, 'hit')} in {count(seen, 'detection')}, and {objects} in all."
+    return f"{latest.mark.name} {latest.reason}.{so_far * on_curve}"
+
+
+def _read_matching(length: int, value: Any) -> tuple[Flags, Indices]:
     wanted = "(tp, order): a true or false for each detection, and each index once"
     flags, order = pair(value, wanted)
-    flags, order = numbers(flags, (count,), wanted), indices(order, count, wanted)
-    if sorted(order) != list(range(count)) or not np.isin(flags, (0, 1)).all():
+    flags, order = numbers(flags, (length,), wanted), indices(order, length, wanted)
+    if sorted(order) != list(range(length)) or not np.isin(flags, (0, 1)).all():
         raise ValueError(wanted)
     return flags.astype(bool), order
 
@@ -169,9 +181,9 @@ def score(ranking: Sequence[Verdict], n_gt: int, points: int | None, learner: Le
     return Scored(curve[0], curve[1], ap, reference)
 
 
-def _read_curve(count: int, value: Any) -> tuple[Floats, ...]:
+def _read_curve(length: int, value: Any) -> tuple[Floats, ...]:
     wanted = "(precisions, recalls), each with one number per detection"
-    return tuple(numbers(part, (count,), wanted) for part in pair(value, wanted))
+    return tuple(numbers(part, (length,), wanted) for part in pair(value, wanted))
 
 
 def read_mean_ap(value: Any) -> tuple[dict[Any, float], float]:

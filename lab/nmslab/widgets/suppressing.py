@@ -79,7 +79,7 @@ class Suppressing:
             self.kept = self._by_class(learner)
 
     def _by_class(self, learner: Learner) -> dict[int, float]:
-        scene, kept = self.scene, {}
+        scene, kept = self.scene, dict[int, float]()
         labels = scene.classes if self.rule.per_class else np.zeros(len(scene.boxes))
         groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
         for rows in groups:
@@ -141,11 +141,12 @@ class Suppressing:
         """What happened in the latest round."""
         if not done:
             order = ranked(self.scene.boxes, self.scene.scores).tolist()
-            return f"The rank is {names(order)}: higher score first, then larger area. Which box is kept first, and which does it remove?"
+            return (
+                f"The rank is {names(order)}: higher score first, then larger area. "
+                "Which box is kept first, and what does it do to the others?"
+            )
         one, threshold = self.rounds[done - 1], self.rule.threshold
-        told = [
-            f"{box_name(one.best)} ranks highest of the waiting boxes ({number(one.score)}), so it is kept."
-        ]
+        told = [f"{box_name(one.best)} is the best waiting box, so it is kept."]
         touching = np.flatnonzero(one.struck | (one.overlaps > 0))
         for at in touching[np.argsort(-one.overlaps[touching], kind="stable")][:MOST_TOLD]:
             sign, fate = ("≥", "suppressed") if one.struck[at] else ("<", "stays")
@@ -153,7 +154,8 @@ class Suppressing:
                 fate = f"its score falls to {number(one.scores[at])}"
                 fate += f", below {SCORE_DROP}, so it is dropped" * bool(one.removed[at])
             told.append(
-                f"{box_name(one.rivals[at])}: IoU {shown(one.overlaps[at], threshold)} {sign} {number(threshold)}, {fate}."
+                f"{box_name(one.rivals[at])}: IoU {shown(one.overlaps[at], threshold)} "
+                f"{sign} {number(threshold)}, {fate}."
             )
         if len(touching) > MOST_TOLD:
             told.append(f"In all it removes {count(int(one.removed.sum()), 'box', 'boxes')}.")

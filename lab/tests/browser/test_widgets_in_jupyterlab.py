@@ -1,0 +1,167 @@
+"""Real pointer and key events on the widgets, in JupyterLab."""
+
+import ast
+
+import pytest
+from browser.driver import point, settled
+from playwright.sync_api import expect
+
+
+@pytest.fixture(scope="module", autouse=True)
+def imports(notebook):
+    notebook.run(0, "import time, nmslab\nfrom nmslab import scenes, widgets")
+
+
+def state(board, index):
+    return board.locator(f'[data-box="{index}"]')
+
+
+def figure(board, name):
+    return board.locator(f'[data-figure="{name}"] b')
+
+
+def printed(notebook, expression):
+    return ast.literal_eval(notebook.run(2, f"print({expression})").inner_text().strip())
+
+
+def slide(notebook, board, name, start, end, steps=8):
+    frame = board.get_by_role("slider", name=name).bounding_box()
+    middle = frame["y"] + frame["height"] / 2
+    ends = [(frame["x"] + 8 + (frame["width"] - 16) * share, middle) for share in (start, end)]
+    notebook.drag(*ends, steps=steps)
+
+
+def test_dragging_a_box_and_a_slider_changes_what_is_suppressed(notebook):
+    board = notebook.show("w = widgets.Suppression(scenes.five_boxes())\nw")
+    expect(state(board, 2)).to_have_attribute("data-state", "kept")
+    notebook.drag(point(board, 25, 25), point(board, 6, 5))
+    expect(state(board, 2)).to_have_attribute("data-state", "suppressed")
+    expect(board.locator('tr[data-key="0:box:2"]')).to_contain_text("by B, IoU 0.82")
+    slide(notebook, board, "NMS threshold", 0.5, 0.9)
+    expect(figure(board, "kept")).to_have_text("5")
+    settled(board)
+    box, threshold = printed(notebook, "w.scene.boxes[2].tolist(), w.nms_threshold, sep=','")
+    assert box == [1, 0, 11, 10]
+    assert threshold == pytest.approx(0.9, abs=0.02)
+    board.get_by_role("button", name="Undo").click()
+    expect(state(board, 2)).to_have_attribute("data-at", "20.0 20.0 30.0 30.0")
+
+
+def test_a_dragged_answer_is_written_into_the_cell(notebook):
+    board = notebook.show("sketch = widgets.Overlap((0, 0, 10, 10), (5, 2, 15, 12))\nsketch")
+    cell = "# mine (τ)\ntouching_pair = sketch.answer({})  # stays\nprint(touching_pair)"
+    expect(notebook.run(1, cell.format("..."))).to_have_text("Ellipsis")
+    notebook.drag(point(board, 13, 7), point(board, 18, 5))
+    settled(board)
+    pair = "[[0, 0, 10, 10], [10, 0, 20, 10]]"
+    expect(notebook.run(1)).to_have_text(pair)
+    expect(notebook.cell(1).locator(".cm-content")).to_contain_text(pair)
+    assert notebook.source(1) == cell.format(pair)
+    board = notebook.show(None)  # a fresh widget, as on the next day
+    expect(notebook.run(1)).to_have_text(pair)
+    expect(state(board, 1)).to_have_attribute("data-at", "10.0 0.0 20.0 10.0")
+
+
+def test_a_corner_squeezes_a_box_to_zero_area(notebook):
+    board = notebook.show("widgets.Overlap((0, 0, 10, 10), (5, 2, 15, 12))")
+    notebook.drag(point(board, 15, 12), point(board, 5, 12))
+    expect(state(board, 1)).to_have_attribute("data-at", "5.0 2.0 5.0 12.0")
+    expect(board.locator('[data-figure="IoU"]')).to_have_text("0")
+
+
+def test_keys_edit_the_scene_and_leave_the_notebook_alone(notebook):
+    board = notebook.show("widgets.Suppression(scenes.five_boxes())")
+    notebook.page.mouse.click(*point(board, 25, 25))
+    for key in ["ArrowDown", "ArrowDown", "Shift+ArrowRight", "a", "b", "x", "m"]:
+        notebook.page.keyboard.press(key)
+    expect(state(board, 2)).to_have_attribute("data-at", "20.0 22.0 31.0 32.0")
+    for key in ["n", "Delete"]:
+        notebook.page.keyboard.press(key)
+    expect(figure(board, "boxes in")).to_have_text("4")
+    expect(notebook.page.locator(".jp-Notebook .jp-CodeCell")).to_have_count(3)
+
+
+def test_drawing_a_box_and_typing_its_score(notebook):
+    board = notebook.show("widgets.Matching(scenes.six_detections())")
+    notebook.drag(point(board, 100, 80), point(board, 140, 120))
+    expect(figure(board, "false alarms")).to_have_text("4")
+    settled(board)
+    board.get_by_label("Score", exact=True).fill("0.99")
+    notebook.page.keyboard.press("Enter")
+    expect(board.locator("tbody tr").first).to_contain_text("0.99")
+    notebook.page.keyboard.down("Shift")
+    notebook.drag(point(board, 146, 126), point(board, 101, 81))
+    notebook.page.keyboard.up("Shift")
+    expect(figure(board, "hits")).to_have_text("4")
+
+
+def test_a_finger_drags_a_box(notebook):
+    board = notebook.show("widgets.Suppression(scenes.five_boxes())")
+    session = notebook.page.context.new_cdp_session(notebook.page)
+    for kind, at in [("touchStart", 25), ("touchMove", 28), ("touchMove", 30)]:
+        x, y = point(board, at, at)
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    expect(state(board, 2)).to_have_attribute("data-at", "25.0 25.0 35.0 35.0")
+
+
+def test_stepping_grows_the_curve_and_pointing_links_the_views(notebook):
+    board = notebook.show("widgets.Curve(scenes.six_detections(), steps=True)")
+    board.get_by_role("button", name="Next").click()
+    notebook.page.keyboard.press("ArrowRight")
+    expect(board.locator(".nms-stepper p")).to_contain_text("a duplicate")
+    expect(board.locator(".nms-curve [data-key]")).to_have_count(2)
+    board.get_by_role("button", name="Last step").click()
+    expect(figure(board, "all-point AP")).to_have_text("0.7556")
+    board.locator('tr[data-key="0:box:2"]').hover()
+    expect(board.locator('rect.nms-lit[data-box="2"]')).to_have_count(1)
+    expect(board.locator(".nms-curve .nms-lit")).to_have_attribute("data-key", "0:box:2")
+
+
+def test_no_backlog_builds_up_behind_a_busy_function(notebook):
+    board = notebook.show(
+        "calls = []\n"
+        "def nms(boxes, scores, threshold):\n"
+        "    calls.append(threshold)\n"
+        "    if len(calls) > 1: time.sleep(0.5)\n"
+        "    return nmslab.nms(boxes, scores, threshold)\n"
+        "widgets.Suppression(scenes.five_boxes(), nms=nms)"
+    )
+    board.get_by_role("slider").evaluate(
+        """slider => { for (let at = 51; at <= 100; at++) {
+            slider.value = at / 100; slider.dispatchEvent(new Event("input", { bubbles: true }));
+        } }"""
+    )
+    settled(board)
+    assert printed(notebook, "calls") == [0.5, 0.51, 1]
+
+
+def test_an_endless_loop_shows_in_a_widget_that_keeps_working(notebook):
+    board = notebook.show(
+        "def nms(boxes, scores, threshold):\n"
+        "    while threshold > 0.6: pass\n"
+        "    return nmslab.nms(boxes, scores, threshold)\n"
+        "widgets.Suppression(scenes.five_boxes(), nms=nms)"
+    )
+    slide(notebook, board, "NMS threshold", 0.5, 0.8)
+    expect(board.locator(".nms-note")).to_contain_text("did not finish")
+    slide(notebook, board, "NMS threshold", 0.8, 0)
+    expect(figure(board, "kept")).to_have_text("1")
+    board.get_by_role("button", name="Try again").click()
+    expect(board.locator(".nms-note")).to_contain_text("agrees")
+
+
+def test_the_workbench_switches_between_photos(notebook):
+    board = notebook.show("widgets.Workbench([scenes.crowd(), scenes.photo('coins')])")
+    expect(figure(board, "misses")).to_have_text("1")
+    board.get_by_role("button", name="Soft").click()
+    expect(figure(board, "misses")).to_have_text("0")
+    board.get_by_label("Scene", exact=True).select_option("1")
+    expect(board.locator("[data-box]")).to_have_count(
+        printed(notebook, "len(scenes.photo('coins').boxes)")
+    )
+    width = board.locator("image").evaluate(
+        "image => fetch(image.href.baseVal).then(reply => reply.blob())"
+        ".then(createImageBitmap).then(bitmap => bitmap.width)"
+    )
+    assert width > 100
