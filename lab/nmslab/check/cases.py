@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import repeat
 from random import Random
 from typing import Any
 
@@ -24,7 +25,7 @@ class Cases:
     designed: Sequence[Case]  # the least that shows each known mistake, and the corners
     random: Callable[[Random, int, bool], Case]  # of about that size; True asks for ties
     fair: Callable[[Case], bool]  # no right answer depends on rounding here
-    delicate: Callable[[Case], bool]  # has a tie, a boundary or the like, beyond the core idea
+    delicate: Callable[[Case], int]  # how many ties, boundaries and the like; 0 is the core idea
     smaller: Callable[[Case], Iterator[Case]]  # simpler cases to try, the boldest first
 
     def drawn(self, seed: int) -> list[Case]:
@@ -82,15 +83,14 @@ def bulk(case: Case) -> tuple[int, int, float]:
     return len(found), sum(len(repr(number)) for number in found), sum(map(abs, found))
 
 
-def agree(expected: Any, got: Any) -> bool:
+def agree(expected: Any, got: Any, tolerance: float = TOLERANCE) -> bool:
     """Whether plain data is as expected: indices exactly and as integers, floats to tolerance."""
     if isinstance(expected, list):
-        return (
-            isinstance(got, list) and len(got) == len(expected) and all(map(agree, expected, got))
-        )
+        alike = isinstance(got, list) and len(got) == len(expected)
+        return alike and all(map(agree, expected, got, repeat(tolerance)))
     if isinstance(expected, dict):
-        same_keys = isinstance(got, dict) and got.keys() == expected.keys()
-        return same_keys and all(agree(expected[key], got[key]) for key in expected)
+        alike = isinstance(got, dict) and got.keys() == expected.keys()
+        return alike and all(agree(expected[key], got[key], tolerance) for key in expected)
     if isinstance(expected, bool):
         return isinstance(got, int | float) and got == expected
     if not isinstance(expected, float):
@@ -99,11 +99,8 @@ def agree(expected: Any, got: Any) -> bool:
         return False
     if not math.isfinite(expected):
         return repr(got) == repr(expected)
-    return expected - _slack(expected) <= got <= expected + _slack(expected)
-
-
-def _slack(expected: float) -> float:
-    return TOLERANCE * max(1, abs(expected))
+    slack = tolerance * max(1, abs(expected))
+    return expected - slack <= got <= expected + slack
 
 
 def brief(value: Any) -> str:

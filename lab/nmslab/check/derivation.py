@@ -19,6 +19,7 @@ from nmslab.guard import plain
 from nmslab.scenes import Scene, box_name
 
 Values = dict[str, Any]  # the results of the steps so far, by key
+GROWN = np.array([0, 0, 1, 1])  # what counting both edges adds to a box
 PLUS_ONE = "each side is one too long"
 HALF_OPEN = "Boxes are half-open: the max edges lie outside, so there is no +1."
 
@@ -186,7 +187,7 @@ RANK = Step(
 
 def iou_slips(boxes: Any, others: Any) -> list[Slip]:
     """What the usual wrong formulas make of the IoUs of these pairs; broadcasts."""
-    shared, grown = intersection(boxes, others), np.array([0, 0, 1, 1])
+    shared = intersection(boxes, others)
     return [
         Slip(
             shared / (area(boxes) + area(others)),
@@ -198,5 +199,5 @@ def iou_slips(boxes: Any, others: Any) -> list[Slip]:
             "this divides by the smaller box",
             "IoU divides by all that the two boxes cover together.",
         ),
-        Slip(iou(boxes + grown, others + grown), PLUS_ONE, HALF_OPEN),
+        Slip(iou(boxes + GROWN, others + GROWN), PLUS_ONE, HALF_OPEN),
     ]

@@ -26,9 +26,15 @@ def imitate(slips: Slips, tp: list[bool], order: list[int], n_gt: int) -> float:
         points = list(zip(heights, recalls, strict=True))
         return fmean(max((p for p, r in points if r >= point), default=0) for point in grid)
     steps = [high - low for low, high in pairwise([0, *recalls])]
-    if slips & {"trapezoids", "trapezoids_from_1", "trapezoids_from_first"}:
-        start = 1 if "trapezoids_from_1" in slips else heights[0]
-        heights = [(left + right) / 2 for left, right in pairwise([start, *heights])]
+    # Under the envelope, trapezoids and rectangles agree, but for the first step.
+    tops = {
+        "trapezoids": [0, *precisions],
+        "trapezoids_from_0": [0, *precisions],
+        "trapezoids_from_1": [1, *precisions],
+        "trapezoids_enveloped": [0, *heights],
+    }
+    for slip in slips & tops.keys():
+        heights = [(left + right) / 2 for left, right in pairwise(tops[slip])]
     if slips & {"first_lost", "trapezoids"}:
         steps[0] = 0
     return sum(step * height for step, height in zip(steps, heights, strict=True))
@@ -53,7 +59,7 @@ EXERCISE = Function(
             "It should look ahead, to later ranks. Looking back keeps an early precision for ever.",
         ),
         Mistake(
-            "trapezoids trapezoids_from_1 trapezoids_from_first",
+            "trapezoids trapezoids_from_0 trapezoids_from_1 trapezoids_enveloped",
             "the area is taken in trapezoids",
             "The envelope is a staircase, so its area is a sum of rectangles.",
         ),

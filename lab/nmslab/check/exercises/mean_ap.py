@@ -47,7 +47,7 @@ def _with_hits(slips: Slips, ranked: Rows, gts: Rows, tau: float) -> Rows:
     for det in marked:
         groups[tuple((key, det[key]) for key in apart)].append(det)
     for group, rows in groups.items():
-        truth = _column(_where(gts, **dict(group)), "box")
+        truth = _column(_where(gts, **dict(group[:1] if "any_truth" in slips else group)), "box")
         flags = matching.hits(slips, _column(rows, "box"), truth, tau)
         for det, flag in zip(rows, flags, strict=True):
             det["tp"] = flag
@@ -205,7 +205,7 @@ EXERCISE = Function(
             "Two images share their coordinates, but not their objects.",
         ),
         Mistake(
-            "across_cls",
+            "across_cls any_truth",
             "detections match ground truth of other classes",
             "The right place with the wrong label is a false positive.",
         ),

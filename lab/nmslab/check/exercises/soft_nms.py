@@ -1,7 +1,9 @@
 """`soft_nms`: linear soft-NMS."""
 
 import math
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from random import Random
 from typing import Any
@@ -87,12 +89,14 @@ def fair(case: Case) -> bool:
     return suppression.fair(case) and all(abs(score - drop) > MARGIN for score in now)
 
 
-def delicate(case: Case) -> bool:
-    """As for NMS; or a score lands on `score_drop`, or starts below it."""
+def delicate(case: Case) -> int:
+    """As for NMS; also a score that lands on `score_drop`, starts below it, or decays to a tie."""
     boxes, given, tau, drop = case.values()
     now = [float(score) for score in given]
     list(_rounds(frozenset(), boxes, given, now, tau, drop))
-    return suppression.delicate(case) or drop in now or min(given) < drop
+    return suppression.delicate(case) + (
+        drop in now or min(given, default=drop) < drop or len(set(now)) < len(set(given))
+    )
 
 
 def smaller(case: Case) -> Iterator[Case]:
@@ -194,7 +198,7 @@ EXERCISE = Function(
             minor=True,
         ),
         scenes.STRICT,
-        *scenes.TIE_MISTAKES,
+        *(replace(tie, slips=re.sub(r" argsort\w*", "", tie.slips)) for tie in scenes.TIE_MISTAKES),
         CRASHES_ON_EMPTY,
     ],
     narrate=lambda case: f"{suppression.narrate(case)} `score_drop` is {case['score_drop']:g}.",

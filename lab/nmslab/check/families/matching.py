@@ -27,13 +27,14 @@ DESIGNED = [
     _strips([(0, 3), (1, 4)], [0.9, 0.8], [(0, 4)]),
     _strips([(0, 3), (1, 4)], [0.8, 0.9], [(0, 4)]),
     _strips([(0, 1), (1, 4)], [0.9, 0.8], [(0, 4)]),  # a miss uses nothing up
-    _strips([(0, 4), (0, 5)], [0.9, 0.8], [(0, 4), (1, 6)]),  # the best is taken, the next will do
+    _strips([(0, 4), (0, 5)], [0.9, 0.8], [(0, 4), (1, 7)]),  # the best is taken, the next will do
     _strips([(1, 5), (0, 3)], [0.9, 0.8], [(0, 4), (1, 5)]),  # the best, not the first
     _strips([(0, 4), (2, 5)], [0.9, 0.8], [(0, 4), (1, 5)]),  # nor the last
     _strips([(1, 5), (0, 3)], [0.9, 0.8], [(0, 4), (2, 6)]),  # an IoU tie
     _strips([(0, 2)], [0.9], [(0, 4)]),  # IoU exactly at the threshold
     _strips([(0, 1)], [0.9], [(0, 4)], 0.25),
     _strips([(0, 249)], [0.9], [(0, 500)]),
+    _strips([(0, 251)], [0.9], [(0, 500)]),
     _strips([(0, 3), (0, 4)], [0.9, 0.9], [(0, 4)]),  # score ties
     _strips([(0, 4), (0, 3)], [0.9, 0.9], [(0, 4)]),
     _strips([(0, 3), (1, 4)], [0.9, 0.9], [(0, 4)]),
@@ -75,11 +76,11 @@ def fair(found: list[Box], scores: list[float], truth: list[Box], tau: float) ->
     return scenes.clear_of(ious, tau) and bool(((gaps == 0) | (gaps > MARGIN)).all())
 
 
-def delicate(found: list[Box], scores: list[float], truth: list[Box], tau: float) -> bool:
-    """See `scenes.is_delicate`; or there is no ground truth, or two candidates tie."""
+def delicate(found: list[Box], scores: list[float], truth: list[Box], tau: float) -> int:
+    """See `scenes.delicacy`. No ground truth counts too, and so do two candidates that tie."""
     ious = np.sort(scenes.overlaps(found, truth), axis=1)
     tied = (np.diff(ious, axis=1) == 0) & (ious[:, 1:] >= tau)
-    return not truth or bool(tied.any()) or scenes.is_delicate(found + truth, scores, ious, tau)
+    return (not truth) + bool(tied.any()) + scenes.delicacy(found + truth, scores, ious, tau)
 
 
 MISTAKES = (

@@ -66,15 +66,16 @@ def clear_of(ious: Floats, threshold: float) -> bool:
     return bool((on_it | (np.abs(ious - threshold) > MARGIN)).all())
 
 
-def is_delicate(boxes: Sequence[Box], scores: Sequence[float], ious: Floats, tau: float) -> bool:
-    """Whether a scene has more to it than the core idea: ties, boundaries or degenerate parts."""
-    return (
-        not scores
-        or min(scores) <= 0
-        or any(high - low < MARGIN for low, high in pairwise(sorted(scores)))
-        or any(size(box) == 0 for box in boxes)
-        or tau in (0, 1)
-        or bool((ious == tau).any())
+def delicacy(boxes: Sequence[Box], scores: Sequence[float], ious: Floats, tau: float) -> int:
+    """How much a scene has beyond the core idea: ties, boundaries and degenerate parts."""
+    return sum(
+        [
+            min(scores, default=0) <= 0,
+            any(high - low < MARGIN for low, high in pairwise(sorted(scores))),
+            any(size(box) == 0 for box in boxes),
+            tau in (0, 1),
+            bool((ious == tau).any()),
+        ]
     )
 
 

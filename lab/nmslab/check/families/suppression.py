@@ -34,7 +34,8 @@ DESIGNED = [
     strips([(0, 2), (3, 5), (6, 8)], [0.7, 0.9, 0.8]),
     strips([(0, 4), (0, 2)], [0.9, 0.8]),  # IoU exactly τ
     strips([(0, 4), (0, 1)], [0.9, 0.8], 0.25),
-    strips([(0, 500), (0, 249)], [0.9, 0.8]),  # and just under it
+    strips([(0, 500), (0, 249)], [0.9, 0.8]),  # just under it
+    strips([(0, 500), (0, 251)], [0.9, 0.8]),  # and just over
     strips([(0, 3), (0, 4)], [0.9, 0.9]),  # ties
     strips([(0, 4), (0, 3)], [0.9, 0.9]),
     strips([(0, 4), (1, 5)], [0.9, 0.9]),
@@ -62,10 +63,10 @@ def fair(case: Case) -> bool:
     return scenes.clear_of(scenes.pair_overlaps(case["boxes"]), case["iou_threshold"])
 
 
-def delicate(case: Case) -> bool:
-    """See `scenes.is_delicate`."""
+def delicate(case: Case) -> int:
+    """See `scenes.delicacy`."""
     ious = scenes.pair_overlaps(case["boxes"])
-    return scenes.is_delicate(case["boxes"], case["scores"], ious, case["iou_threshold"])
+    return scenes.delicacy(case["boxes"], case["scores"], ious, case["iou_threshold"])
 
 
 def smaller(case: Case) -> Iterator[Case]:

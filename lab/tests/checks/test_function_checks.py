@@ -1,0 +1,186 @@
+"""What a check of a function accepts, and what it says."""
+
+import re
+
+import numpy as np
+import pytest
+from answers import LOOPS, STYLES, defined, edited
+
+import nmslab
+from nmslab import check, guard, widgets
+from nmslab.check.functions import Function
+from nmslab.check.learner import LearnerFunction
+
+FUNCTIONS = [name for name in check.IDS if isinstance(getattr(check, name), Function)]
+RIGHT = [(style, name) for style in STYLES for name in FUNCTIONS if f"def {name}(" in STYLES[style]]
+ZOMBIES = "for k in keep", "for k in order[:order.index(i)]"
+UNCLAMPED = "max(w, 0) * max(h, 0)", "w * h"
+
+
+class Imitated(LearnerFunction):
+    """An exercise's own imitation, as if a learner had written it."""
+
+    def __init__(self, exercise, *slips):
+        self.exercise, self.slips = exercise, frozenset(slips)
+
+    def outcomes(self, calls, forbidden, mended):
+        return [self.outcome(guard.plain(args)) for args in calls]
+
+    def outcome(self, args):
+        defaults = list(self.exercise.cases.example.values())[len(args) :]
+        try:
+            return guard.Outcome(self.exercise.imitate(self.slips, *args, *defaults))
+        except (ArithmeticError, LookupError, ValueError):
+            return guard.Outcome(trouble="crash")
+
+    def helpers(self):
+        return {}
+
+    def docstring(self):
+        return ""
+
+
+@pytest.mark.parametrize(("style", "name"), RIGHT)
+def test_right_answers_pass_under_many_seeds(style, name):
+    answer = defined(STYLES[style])[name]
+    for seed in [None, *range(1, 13)]:
+        verdict = getattr(check, name).judge(answer, seed=seed)
+        assert (verdict.state, verdict.lines) == ("right", ()), str(verdict)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_the_cases_tell_every_declared_mistake_from_every_other(name):
+    exercise = getattr(check, name)
+    assert exercise.passes(Imitated(exercise), seed=1)
+    for mistake in exercise.mistakes:
+        for slip in mistake.slips.split():
+            verdict = exercise.judge(Imitated(exercise, slip))
+            assert verdict.mistakes == (mistake.title,), slip
+            assert (verdict.share > 0) == mistake.minor, slip
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_blank_and_borrowed_answers_earn_nothing(name):
+    def stub(*args):
+        raise NotImplementedError
+
+    exercise = getattr(check, name)
+    for blank in (stub, ..., None):
+        assert exercise.judge(blank).state == "open"
+    for borrowed in (exercise.reference, lambda *args: exercise.reference(*args)):
+        verdict = exercise.judge(borrowed)
+        assert (verdict.share, verdict.mistakes) == (0, ("this calls the library's own version",))
+
+
+def test_the_scene_is_the_smallest_and_the_pasted_code_shows_the_same(capsys):
+    namespace = edited(*ZOMBIES)
+    verdict = check.nms.judge(namespace["nms"])
+    assert "Expected `[0, 2]`, got `[0]`." in str(verdict)
+    assert [caption for caption, _ in verdict.pictures] == ["Expected", "Yours"]
+    *statements, widget = verdict.listings[-1][1].splitlines()
+    exec("\n".join(statements), namespace)
+    assert capsys.readouterr().out == "[0]\n"
+    assert namespace["boxes"].shape == (3, 4) and namespace["boxes"].max() < 8
+    opened = eval(widget, namespace | {"widgets": widgets})
+    np.testing.assert_array_equal(opened.scene.boxes, namespace["boxes"])
+
+
+@pytest.mark.parametrize("name", ["nms", "soft_nms", "match_detections", "mean_ap"])
+def test_a_faulty_helper_costs_only_its_own_points(name):
+    namespace = edited(*UNCLAMPED)
+    faulty = namespace["compute_iou"]
+    verdict = getattr(check, name).judge(namespace[name], seed=5)
+    assert verdict.share == 1
+    assert "your `compute_iou`, which" in str(verdict)
+    assert namespace["compute_iou"] is faulty
+    assert check.compute_iou.judge(faulty).share == 0
+
+
+def test_a_mistake_is_named_through_a_faulty_or_missing_helper():
+    namespace = edited(*UNCLAMPED, *ZOMBIES)
+    for _ in range(2):
+        assert "still suppressing" in check.nms.judge(namespace["nms"]).headline
+        namespace.pop("compute_iou", None)
+
+
+def test_an_exception_shows_the_learners_line_and_none_of_ours():
+    text = str(check.nms.judge(edited("keep.append(i)", "keep.append(np.argmax([]))")["nms"]))
+    assert "ValueError" in text
+    assert re.findall(r"line \d+, in (.*)", text) == ["nms: keep.append(np.argmax([]))"]
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while True: pass",
+        "while True:\n        print(keep)",
+        "while True:\n        try:\n            keep[99]\n        except:\n            pass",
+        "while True:\n        __import__('time').sleep(0.01)",
+        "return __import__('itertools').count() and (i for i in iter(int, 1) if i)",
+    ],
+)
+def test_an_endless_loop_is_stopped(loop):
+    outcome = guard.run(edited("return keep", loop)["nms"], [[], []], seconds=0.05)
+    assert outcome.trouble == "endless"
+
+
+def test_an_endless_loop_is_named_with_its_line():
+    verdict = check.nms.judge(edited("return keep", "while keep: order = order[1:]")["nms"])
+    assert verdict.mistakes == ("the function never ends",)
+    assert "while keep" in str(verdict)
+
+
+def test_exit_does_not_end_the_check():
+    assert "SystemExit" in str(check.nms.judge(edited("return keep", "raise SystemExit")["nms"]))
+
+
+def test_an_answer_that_knows_only_the_visible_cases_fails_and_no_hidden_case_is_shown():
+    known = {repr(guard.plain(trial.args)): trial.expected for trial in check.nms.trials(None)}
+
+    def nms(*args):
+        return known.get(repr(guard.plain(args)), [])
+
+    assert check.nms.passes(nms)
+    marks = check.nms.mark(nms, seed=7)
+    assert marks == 0
+    assert not marks.verdict.pictures and not marks.verdict.listings
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize(
+    "value",
+    [
+        0,
+        -1,
+        10**400,
+        "<b>",
+        [],
+        [[]],
+        [None],
+        [[1], [2]],
+        [[0.5], ["x"]],
+        {0: 1},
+        {1},
+        object(),
+        1j,
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_any_result_gets_a_verdict(name, value):
+    verdict = getattr(check, name).judge(lambda *args: value)
+    assert (verdict.state, verdict.share) == ("wrong", 0)
+    assert "<b>'" not in verdict._repr_html_()
+
+
+def test_hints_come_in_steps(capsys):
+    check.soft_nms.hints_given = 0
+    for count in (1, 2, 3, 3):
+        check.soft_nms.hint()
+        assert capsys.readouterr().out.count("Hint") == count
+
+
+def test_a_check_leaves_the_library_as_it_was():
+    library = dict(vars(nmslab.suppression))
+    check.nms.judge(nmslab.nms)
+    check.nms(defined(LOOPS)["nms"])
+    assert vars(nmslab.suppression) == library
