@@ -147,7 +147,10 @@ def stage(
             for mark in faint
         ],
         [_outline(mark, view, on_photo) for mark in truth],
-        [_outline(mark, view, on_photo, mark.weight if fading else 1) for mark in strong[::-1]],
+        [
+            _outline(mark, view, on_photo, 0.4 * mark.weight if fading else 1)
+            for mark in strong[::-1]
+        ],
     ]
     return picture(
         view.width,

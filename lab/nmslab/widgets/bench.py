@@ -99,7 +99,7 @@ class Bench(Board):
         rounds = len(suppressing.rounds)
         last = self._last_step = rounds + len(ranking)
         step = last if self.step is None else min(self.step, last)
-        if parts.matching and (step > rounds or not rounds):
+        if parts.matching and (step > rounds or step == last or not rounds):
             sentence, side = self._matching_panel(analysis, ranking, step - rounds)
         else:
             if step < last:
@@ -161,7 +161,7 @@ class Bench(Board):
 
     def _class_picker(self, classes: list[Any]) -> Markup:
         options = {label: class_name(label) for label in classes}
-        if len(classes) <= 3:
+        if len(classes) <= 2:
             return switch("Curve of", "shown_class", options, self._usual_class())
         return menu("Curve of", options, self._usual_class(), data_set="shown_class")
 
@@ -265,6 +265,8 @@ class Bench(Board):
     ) -> Markup:
         precisions, recalls = scored.precisions[:seen], scored.recalls[:seen]
         name, finished = f"{CONVENTIONS[self.points]} AP", seen == len(marks)
+        if len(self._classes()) > 1:
+            name = f"AP of {class_name(self._usual_class())}"
         ap = (
             scored.ap
             if finished or np.isnan(scored.ap)
@@ -290,10 +292,7 @@ class Bench(Board):
             operating=operating,
             reference=reference if differs else None,
         )
-        key = (
-            "Blue: the envelope, and the area under it."
-            + " Dashed: the reference's curve." * differs
-        )
+        key = "Blue: the envelope and its area." + " Dashed: the reference." * differs
         return group("curve", figures(values), picture, tag("small", key, class_="nms-caption"))
 
     def _class_aps(self, analysis: Analysis) -> dict[Any, float]:

@@ -28,6 +28,7 @@ def slider(
 ) -> Markup:
     """One of the three thresholds, in its own colour. None is a threshold that is off."""
     label, subscript, meaning = THRESHOLDS[name]
+    share = 0 if value is None else (value - low) / (high - low)
     return tag(
         "label",
         tag(
@@ -48,7 +49,7 @@ def slider(
         ),
         tag("small", meaning),
         class_="nms-slider",
-        style=f"--own:{COLOURS[name]}",
+        style=f"--own:{COLOURS[name]};--share:{share:.1%}",
     )
 
 

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,7 +59,11 @@ class Learner:
         elif outcome.trouble == "endless":
             self.stopped[name] = outcome
             self.note(
-                name, "fault", f"did not finish within {SECONDS} s, {instead}", outcome.detail
+                name,
+                "fault",
+                f"did not finish within {SECONDS} s, {instead} "
+                "It is in an endless loop, or too slow for this many boxes.",
+                outcome.detail,
             )
         elif outcome.trouble:
             self.note(name, "fault", f"raised an error, {instead}", outcome.detail)
@@ -85,7 +90,8 @@ class Learner:
                     name,
                     "differs",
                     "is running, and differs from the reference.",
-                    f"yours      {_brief(answer)}\nreference  {_brief(expected)}\n{outcome.printed}",
+                    f"yours      {_brief(answer)}\n"
+                    f"reference  {_brief(expected)}\n{outcome.printed}",
                 )
             return answer
         return expected
@@ -132,7 +138,13 @@ class Learner:
 
 
 def _on_all_pairs(function: Function) -> Function:
-    return lambda rows, columns: [[function(a.copy(), b.copy()) for b in columns] for a in rows]
+    """A function that gives the whole matrix, or else the first answer that is not a number."""
+
+    def on_all_pairs(rows: Boxes, columns: Boxes) -> Any:
+        matrix = [[guard.plain(function(a.copy(), b.copy())) for b in columns] for a in rows]
+        return next((one for row in matrix for one in row if not isinstance(one, Real)), matrix)
+
+    return on_all_pairs
 
 
 def agree(a: Any, b: Any) -> bool:

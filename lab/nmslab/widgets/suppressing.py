@@ -54,7 +54,7 @@ def rounds(scene: Scene, rule: Rule, matrix: Floats | None = None) -> Iterator[R
         overlaps = iou(boxes[best], boxes[rivals]) if matrix is None else matrix[best, rivals]
         struck = removed = overlaps >= rule.threshold
         if rule.method == "soft":
-            scores[rivals[struck]] *= 1 - np.minimum(overlaps[struck], 2)
+            scores[rivals[struck]] *= 1 - overlaps[struck].clip(max=1)
             removed = struck & (scores[rivals] < SCORE_DROP)
         waiting[rivals[removed]] = False
         yield Round(best, scores[best], rivals, overlaps, struck, removed, scores[rivals])

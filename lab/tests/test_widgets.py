@@ -1,0 +1,274 @@
+"""What the widgets show, driven by the messages that the browser sends."""
+
+import html
+import re
+
+import nmslab
+import numpy as np
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from nmslab import scenes, widgets
+from nmslab.widgets.answers import with_argument
+from traitlets.config import Config
+
+FIVE, SIX = scenes.five_boxes(), scenes.six_detections()
+
+
+def frame(widget, *actions):
+    widget._receive(widget, {"id": "test", "actions": list(actions)}, [])
+    return widget._frame["html"]
+
+
+def words(widget, *actions):
+    return html.unescape(re.sub("<[^>]+>", "", frame(widget, *actions)))
+
+
+def figures(widget, *actions):
+    return dict(re.findall('data-figure="([^"]+)"><b>([^<]+)', frame(widget, *actions)))
+
+
+def in_state(widget, *states):
+    found = re.findall("<rect [^>]*data-box[^>]*>", frame(widget))
+    wanted = [rect for rect in found if re.search('data-state="([^"]+)', rect)[1] in states]
+    return sorted(int(re.search(r'data-box="(\d+)', rect)[1]) for rect in wanted)
+
+
+def place(index, box, gesture="one"):
+    return {"do": "place", "key": f"0:box:{index}", "box": box, "gesture": gesture}
+
+
+def random_scene(seed):
+    """Small whole numbers, so that ties, zero areas and IoUs right at a threshold are common."""
+    random = np.random.default_rng(seed)
+    boxes = np.sort(random.integers(0, 7, (16, 2, 2)), axis=1).reshape(-1, 4)
+    classes = random.choice(["cat", "dog"], 16)
+    return scenes.Scene.of(
+        boxes[:11], random.integers(1, 6, 11) / 5, boxes[11:], classes[:11], classes[11:]
+    )
+
+
+def test_nothing_runs_until_the_widget_is_displayed():
+    calls = []
+    widget = widgets.Suppression(FIVE, nms=lambda *args: calls.append(args) or [1])
+    widget.nms_threshold = 0.3
+    assert not calls and not widget._frame
+    widget._repr_mimebundle_()
+    assert [(boxes.dtype, threshold) for boxes, _, threshold in calls] == [(np.float64, 0.3)]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_workbench_agrees_with_the_library(seed):
+    scene, threshold = random_scene(seed), [0, 0.25, 0.5][seed % 3]
+    per_class, soft = seed % 2 == 0, seed >= 12
+    args, classes = (scene.boxes, scene.scores, threshold), scene.classes if per_class else None
+    scores = scene.scores.copy()
+    if soft:
+        keep, finals = nmslab.soft_nms(*args, classes=classes)
+        scores[keep] = finals
+    else:
+        keep = nmslab.nms(*args, classes=classes)
+    after = scenes.Scene.of(
+        scene.boxes, scores, scene.gt_boxes, scene.classes, scene.gt_classes
+    ).only(np.sort(keep))
+    aps, mean = nmslab.mean_ap(*scenes.records([after]), 0.25)
+    own = {
+        name: getattr(nmslab, name)
+        for name in (
+            "compute_iou",
+            "nms",
+            "soft_nms",
+            "match_detections",
+            "precision_recall",
+            "all_point_ap",
+        )
+    }
+    for functions in ({}, own):
+        widget = widgets.Workbench(
+            scene,
+            nms_threshold=threshold,
+            match_threshold=0.25,
+            per_class=per_class,
+            method="soft" if soft else "hard",
+            **functions,
+        )
+        assert in_state(widget, "hit", "false-alarm") == sorted(keep)
+        assert "≠" not in frame(widget)
+        for label, ap in aps.items():
+            widget.shown_class = label
+            assert float(figures(widget)[f"AP of {label}"]) == pytest.approx(ap, abs=1e-4)
+        if len(aps) > 1:
+            assert float(figures(widget)["mAP"]) == pytest.approx(mean, abs=1e-4)
+
+
+def test_stepping_through_nms_tells_each_round():
+    widget = widgets.Suppression(FIVE, steps=True)
+    assert "The rank is B, E, D, A, C" in words(widget)
+    assert "E: IoU 0.64 ≥ 0.5, suppressed. D: IoU 0.47 < 0.5" in words(
+        widget, {"do": "step", "value": 1}
+    )
+    assert (in_state(widget, "kept"), in_state(widget, "waiting")) == ([1], [0, 2, 3])
+    assert "Kept, in order: B, D, A, C" in words(widget, {"do": "step", "value": 9})
+
+
+def test_the_workbench_steps_through_nms_and_then_matching():
+    widget = widgets.Workbench(SIX)
+    told = []
+    for widget.step in range(11):
+        told.append(words(widget))
+    assert ["so it is kept" in one for one in told] == [False] + [True] * 5 + [False] * 5
+    assert "A takes G0" in told[6]
+    assert figures(widget)["all-point AP"] == "0.9167"
+
+
+def test_the_score_threshold_moves_the_point_and_not_the_ap():
+    scene = scenes.Scene.of(SIX.boxes, SIX.scores.astype(np.float32), SIX.gt_boxes)
+    widget = widgets.Curve(scene, score_threshold=0.6, conventions=True)
+    for widget.score_threshold, precision in [(0.6, "0.5"), (0.95, "1"), (0.99, "none")]:
+        assert figures(widget)["precision at τₛ"] == precision
+        assert figures(widget)["all-point AP"] == "0.7556"
+    assert figures(widget, {"do": "set", "name": "points", "value": 11})["11-point AP"] == "0.7636"
+
+
+def test_many_images_share_one_ranking():
+    widget = widgets.ManyImages(scenes.two_images(), mean_ap=nmslab.mean_ap)
+    assert figures(widget).items() >= {"AP of class 0": "0.8333", "mAP": "0.6667"}.items()
+    assert "<td>class 0</td><td>1</td><td>1</td><td><b>0.8333" in frame(widget)
+    assert "agrees" in words(widget)
+
+
+def test_closed_intervals_make_touching_boxes_overlap():
+    widget = widgets.Overlap((0, 0, 10, 10), (10, 0, 20, 10), inclusive=True)
+    assert "IoU is 0 over 200" in frame(widget)
+    assert "+1 IoU is 11 over 231" in frame(widget)
+
+
+def test_a_faulty_curve_is_drawn_beside_the_reference():
+    widget = widgets.Curve(
+        SIX, precision_recall=lambda tp, order, _: nmslab.precision_recall(tp, order, len(tp))
+    )
+    assert "ending at recall 0.5" in frame(widget)
+    assert figures(widget)["all-point AP"] == "0.3778"
+    assert "Dashed: the reference" in words(widget)
+
+
+def test_the_learners_iou_drives_suppression():
+    widget = widgets.Suppression(FIVE, compute_iou=lambda a, b: 0)
+    assert in_state(widget, "kept") == [0, 1, 2, 3, 4]
+    assert "≠ reference: suppressed" in words(widget)
+
+
+def unwritten(*args):
+    raise NotImplementedError
+
+
+@pytest.mark.parametrize(
+    ("function", "news"),
+    [
+        (unwritten, "not written yet"),
+        (lambda *args: 1 / 0, "ZeroDivisionError"),
+        (lambda *args: None, "It returned None"),
+        (lambda *args: {"a": [1]}, "should return"),
+        (lambda *args: [[1], [2, 3], 4], "should return"),
+    ],
+)
+def test_a_broken_function_gives_way_to_the_reference(function, news):
+    for make, name in [
+        (widgets.Overlap, "compute_iou"),
+        (widgets.Overlap, "box_area"),
+        (lambda **own: widgets.ManyImages([SIX], **own), "mean_ap"),
+        (lambda **own: widgets.Suppression(FIVE, method="soft", **own), "soft_nms"),
+        *[
+            (lambda **own: widgets.Workbench(SIX, **own), name)
+            for name in (
+                "compute_iou",
+                "nms",
+                "match_detections",
+                "precision_recall",
+                "all_point_ap",
+            )
+        ],
+    ]:
+        widget = make(**{name: function})
+        assert news in words(widget), name
+        assert frame(widget).partition("nms-notes")[0] == frame(make()).partition("nms-notes")[0]
+
+
+def test_matching_one_object_twice_is_shown_as_it_is():
+    widget = widgets.Curve(SIX, match_detections=lambda *args: ([True] * 6, range(6)))
+    assert figures(widget)["hits"] == "6"
+    assert "≠ reference: false alarm" in words(widget)
+
+
+def test_one_drag_is_one_step_to_undo_and_the_original_is_untouched():
+    widget = widgets.Suppression(FIVE)
+    frame(widget, place(2, [21, 21, 31, 31]), place(2, [9, 9, 3, 4]))
+    assert widget.scene.boxes[2].tolist() == [3, 4, 9, 9]
+    frame(widget, {"do": "undo"})
+    assert widget.scene.boxes[2].tolist() == FIVE.boxes[2].tolist() == [20, 20, 30, 30]
+
+
+def test_a_scene_can_be_emptied_and_filled_again():
+    widget = widgets.Workbench(
+        scenes.Scene.of([(0, 0, 9, 9)], [3], [(0, 0, 9, 9)], ["cat"], ["cat"])
+    )
+    for _ in range(2):
+        frame(widget, {"do": "next", "image": 0, "value": 1}, {"do": "delete"})
+    assert figures(widget)["all-point AP"] == "undefined"
+    refilled = figures(widget, {"do": "add", "value": "truth"}, {"do": "add", "value": "box"})
+    assert refilled["all-point AP"] == "1"
+    assert widget.scene.classes.tolist() == ["cat"]
+
+
+@pytest.mark.parametrize("name", scenes.PHOTOS)
+def test_a_photo_is_no_part_of_a_frame(name):
+    widget = widgets.Workbench(scenes.photo(name))
+    assert "base64" not in frame(widget)
+    assert frame(widget).count("data-box=") == len(widget.scene.boxes)
+    assert widget._photos["0"].startswith("data:image/jpeg")
+
+
+def test_bad_arguments_name_their_cause():
+    with pytest.raises(ValueError, match="For 50%, pass 0.5"):
+        widgets.Suppression(FIVE, iou_threshold=50)
+    with pytest.raises(TypeError, match="threshold by name"):
+        widgets.Suppression(FIVE, 0.3)
+    with pytest.raises(TypeError, match="without calling it"):
+        widgets.Suppression(FIVE, nms=[1, 3])
+
+
+@pytest.mark.parametrize(
+    "saved", [..., None, "boxes", [[0, 0, 1]], {"boxes": [[5, 5, 0, 0]], "scores": [1]}]
+)
+def test_a_malformed_answer_comes_back_untouched(saved):
+    for widget in (widgets.Overlap(), widgets.Suppression(FIVE)):
+        before = widget.scene
+        assert widget.answer(saved) is saved
+        assert widget.scene is before
+
+
+@pytest.fixture
+def shell(tmp_path):
+    config = Config({"HistoryManager": {"enabled": False}})
+    shell = InteractiveShell.instance(config=config, ipython_dir=str(tmp_path))
+    shell.user_ns["sketch"] = widgets.Suppression([(0, 0, 4, 4)], np.float32([0.9]))
+    yield shell
+    InteractiveShell.clear_instance()
+
+
+def test_a_dragged_answer_survives_a_cell_that_fails(shell):
+    frame(shell.user_ns["sketch"], place(0, [1, 1, 5, 5]))
+    shell.run_cell("mine = sketch.answer(...)\n1 / 0", store_history=True)
+    shell.run_cell("mine = sketch.answer(...)", store_history=True)
+    answer = {"boxes": [[1, 1, 5, 5]], "scores": [0.9]}
+    assert shell.user_ns["mine"] == answer
+    assert shell.rl_next_input == f"mine = sketch.answer({answer})"
+    shell.run_cell("mine = sketch.answer('typed')", store_history=True)
+    assert shell.user_ns["mine"] == "typed"
+
+
+def test_only_the_argument_is_rewritten():
+    cell = "%time 1\n# s.answer(1)\nτ = other.answer(2), s.answer({}) # )\nprint('s.answer(3)')"
+    assert with_argument(
+        cell.format("\n  [(1, 2),  # ) \n ')']\n"), "s".__eq__, "7"
+    ) == cell.format(7)
+    assert with_argument("s.answer(1), s.answer(2)", "s".__eq__, "7") is None
