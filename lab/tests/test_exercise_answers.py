@@ -34,7 +34,13 @@ RIGHT = {
         "score_of_b": 0.9 * (1 - 0.54),
         "recall_in_the_app": "2/3",
     },
-    "recall_fault": {"variable": "Recalls", "last_recall": "3/6", "ap": 0.38, "timid_ap": 1},
+    "recall_fault": {
+        "variable": "Recalls",
+        "last_recall": "3/6",
+        "ap": 0.38,
+        "padded_ap": "17/90",
+        "timid_ap": 1,
+    },
     "experiment_protocol": {
         "varied": "NMS",
         "raw_boxes": "same",

@@ -1,13 +1,13 @@
 # %% [markdown]
-# # F1 · Boxes with no area, and boxes that only touch
+# # F1 · IoU at the edges
 #
-# IoU is one line of arithmetic, and its faults live at the edges. After this notebook you will be able to
+# Intersection over union (IoU) is one line of arithmetic, and its faults hide in the corner cases. After this notebook you will be able to
 #
 # - give the IoU of any two boxes, even when one has collapsed to a line or a point;
 # - build a pair on which two common conventions disagree;
 # - explain why this course's boxes are half-open.
 #
-# *Concepts · difficulty 1 of 3 · about 20 minutes · 5 points*
+# **About 20 minutes · 5 points.** Concepts, difficulty 1 of 3.
 
 # %%
 import nmslab
@@ -20,7 +20,7 @@ from nmslab import check, widgets
 #
 # **Guess first.** B lies wholly inside A. As B gets thinner, does their IoU head for 1, because all of B is covered, or for 0?
 #
-# Resize B until it is as thin as it will go. Watch the intersection and the union separately.
+# Drag a corner of B sideways until B has no width left. Watch the intersection and the union separately.
 
 # %%
 widgets.Overlap((0, 0, 10, 10), (3, 2, 8, 8))
@@ -106,7 +106,8 @@ for scale in (1, 10, 0.01):
 # With `+ 1` the IoU is 0.503, and one box is deleted. At ten times the size it is 0.474, and the box is back. Between 0 and 1 the extra "pixel" is as wide as the whole image, and the IoU is 0.930. The half-open IoU never moves.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## Why half-open? (1 point, marked by hand)
 #
 # Someone proposes to add the `+ 1` to your team's IoU, "because the last pixel counts too". In three or four sentences, explain what that would do to your pair of boxes and why, and give one more reason to stay half-open.

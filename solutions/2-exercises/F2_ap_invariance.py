@@ -7,7 +7,7 @@
 # - break the claim by weakening one word of it;
 # - work out 11-point AP by hand, and write it.
 #
-# *Proof · difficulty 2 of 3 · about 45 minutes · 14 points*
+# **About 45 minutes · 14 points.** Proof, difficulty 2 of 3.
 
 # %%
 import numpy as np
@@ -24,13 +24,32 @@ from nmslab import check, scenes, widgets
 # 2. **Match.** In rank order, each detection takes the unused ground-truth box of highest IoU, if that IoU is at least $\tau_{\text{IoU}}$ (0.5 here). Then it is a hit; otherwise it is a false alarm.
 # 3. **Count.** With $\text{TP}_k$ hits among the first $k$, precision is $p_k = \text{TP}_k / k$ and recall is $r_k = \text{TP}_k / M$.
 # 4. **Sum.** All-point AP is $\sum_k (r_k - r_{k-1}) \max_{j \ge k} p_j$, with $r_0 = 0$.
+#
+# **Guess first.** Below, detection E is a hit with a score of 0.7. Will AP fall if that score drops to 0.65? And to 0.55? Click E and try both.
 
 # %%
 six = scenes.six_detections()
 widgets.Curve(six)
 
 # %% [markdown]
-# These six detections score between 0.6 and 0.95. Imagine a shy twin of this detector: the same boxes, but every score raised to the tenth power, so that 0.6 becomes 0.006.
+# <details><summary>What happened</summary>
+#
+# At 0.65, nothing. At 0.55 E slips behind the false alarm F, and AP falls to 0.7222.
+#
+# </details>
+
+# %% facts=true
+def ap_with_e_at(score):
+    scores = np.where(np.arange(6) == 4, score, six.scores)
+    return nmslab.all_point_ap(*nmslab.match_detections(six.boxes, scores, six.gt_boxes), 3)
+
+
+says("a hit with a score of 0.7", six.scores[4])
+assert ap_with_e_at(0.65) == ap_with_e_at(0.7)
+says("AP falls to 0.7222", ap_with_e_at(0.55))
+
+# %% [markdown]
+# Now change all the scores at once. As given, they lie between 0.6 and 0.95. Imagine a shy twin of this detector: the same boxes, but every score raised to the tenth power, so that 0.6 becomes 0.006.
 #
 # **Guess first.** Is the twin's AP lower, higher or the same? Run the cell, then try transforms of your own in its last line.
 
@@ -52,10 +71,11 @@ report(six.scores**10)
 # The same, to the last digit: 34/45. Every score fell, but none overtook another.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## Which changes are safe? (2 points)
 #
-# One example proves little. Take *any* data set whose scores $s$ are distinct and lie strictly between 0 and 1. Which of these changes are **certain** to leave its AP alone?
+# One example proves little. Take *any* set of images whose scores $s$ are distinct and lie strictly between 0 and 1. Their AP comes from one ranking of all their detections. Which of these changes are **certain** to leave its AP alone?
 
 # %% facts=true
 says("between 0.6 and 0.95", six.scores.min(), six.scores.max())
@@ -70,7 +90,7 @@ safe_transforms = {  # True if AP cannot change, False if it can
     "complement": ...,  # 1 - s
     "shrink": ...,  # s / 100 + 0.5
     "round": ...,  # s rounded to one decimal
-    "per_image": ...,  # s / (2 * the top score in its image); AP ranks all images together
+    "per_image": ...,  # s / (2 * the top score in its image)
 }
 ### BEGIN SOLUTION
 # The logarithm and the shrinking keep every pair of scores in order. The complement reverses the
@@ -89,7 +109,7 @@ check.safe_transforms(safe_transforms)
 #
 # > **Claim.** Let the scores $s_1, \dots, s_D$ of an image's detections be distinct, and let $f$ be strictly increasing. Replacing each $s_i$ by $f(s_i)$ leaves all-point AP unchanged.
 #
-# Prove the claim in the next cell; six sentences can do it. Follow the four steps, and ask of each what it depends on. Take care over matching, where a detection's fate depends on those before it. Say where you use the word *strictly*.
+# Prove the claim in the next cell; a few lines for each step will do. Follow the four steps, and ask of each what it depends on. Take care over matching, where a detection's fate depends on those before it. Say where you use the word *strictly*.
 
 # %% [markdown] written="invariance_proof" points=3
 # ### BEGIN SOLUTION
@@ -133,7 +153,7 @@ flattened_scores = np.minimum(six.scores, 0.85)
 check.flattened_scores(flattened_scores)
 
 # %% [markdown]
-# This happens in earnest when scores are saved with too few digits. Many tools break a tie by position in the file, so that shuffling the lines can change the AP that they report.
+# Real evaluations meet this trouble when scores are saved with too few digits. Many tools break a tie by position in the file, so that shuffling the lines can change the AP that they report.
 #
 # ## Eleven points (3 points)
 #
@@ -216,7 +236,8 @@ widgets.Curve(six, eleven_point_ap=eleven_point_ap, conventions=True)
 # Four: recall now ends at 2/3, short of the levels from 0.7 up. And yes: 11-point AP is computed from the same $p_k$ and $r_k$, so whatever leaves the curve alone leaves it alone too.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## What to take away
 #
 # - AP sees the order of the scores and nothing else. A high AP does not mean that a score of 0.9 is right nine times in ten.

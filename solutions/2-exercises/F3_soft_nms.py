@@ -1,13 +1,13 @@
 # %% [markdown]
 # # F3 · Soft-NMS: doubt a box instead of deleting it
 #
-# NMS cannot tell a second box on one person from the only box on that person's neighbour. It deletes both. After this notebook you will be able to
+# Non-maximum suppression (NMS) cannot tell a second box on one person from the only box on that person's neighbour. It deletes both. After this notebook you will be able to
 #
 # - trace linear soft-NMS by hand;
 # - write it, ties and all;
 # - say what it rescues, and what it charges for the rescue.
 #
-# *Implementation · difficulty 2 of 3 · about 40 minutes · 13 points*
+# **About 40 minutes · 13 points.** Implementation, difficulty 2 of 3.
 
 # %%
 import numpy as np
@@ -22,7 +22,7 @@ from nmslab import check, scenes, widgets
 #
 # Below are three people and four detections. A and D sit on the first person, B on a close neighbour, and C on someone who stands apart.
 #
-# **Guess first.** At τ = 0.5, how many of the three people keep a box?
+# **Guess first.** At τ = 0.5, does everyone keep a box?
 #
 # Run the cell. Then raise τ until B comes back, and drag B a little to the left, closer to A.
 
@@ -33,10 +33,11 @@ widgets.Suppression(crowd, iou_threshold=0.5, methods=("none", "hard"))
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# Two. B is a fine box with a score of 0.9, but it overlaps A just enough to be taken for a duplicate. A higher τ brings it back, until the neighbour takes one more step. And each rise in τ lets more real duplicates through elsewhere.
+# B is a fine box with a score of 0.9, but it overlaps A just enough to be taken for a duplicate. A higher τ brings it back, until the neighbour takes one more step. And each rise in τ lets more real duplicates through elsewhere.
 #
 # </details>
-#
+
+# %% [markdown]
 # Hard NMS has a cliff: a hair below τ nothing happens to a box, and at τ it is gone for good. Yet overlap is only *evidence* of a duplicate. We could lower the score in proportion to the evidence.
 
 # %% facts=true
@@ -109,7 +110,8 @@ check.soft_nms_by_hand(soft_nms_by_hand)
 # Decay changes the scores, and so the order. A box that was second can be last a moment later, so each round must look for the best box afresh. A box may also be decayed in several rounds, each time from its current score.
 #
 # </details>
-#
+
+# %% [markdown]
 # Write `soft_nms` by the three steps above.
 #
 # - `boxes` is an (N, 4) array and `scores` an (N,) array. Change neither. N may be 0, scores may be tied or negative, and boxes may have zero area.
@@ -149,7 +151,7 @@ check.soft_nms(soft_nms)
 # **Guess, then try.** Lower τ to 0.4. Which other box loses score? Which box is decayed twice? Then switch to hard NMS and see what would have become of them.
 
 # %%
-widgets.Suppression(scenes.five_boxes(), iou_threshold=0.5, soft_nms=soft_nms, method="soft")
+widgets.Suppression(scenes.five_boxes(), soft_nms=soft_nms, method="soft", methods=("hard", "soft"))
 
 # %% [markdown]
 # <details><summary>What happened</summary>
@@ -171,7 +173,7 @@ assert nmslab.nms(five.boxes, five.scores, 0.4).tolist() == [1, 0, 2]
 # Run your function on the crowd, at τ = 0.5. **Guess first:** both B and D overlap A by more than τ. Will soft-NMS treat them alike? Switch between hard and soft to see.
 
 # %%
-widgets.Suppression(crowd, iou_threshold=0.5, soft_nms=soft_nms, method="soft")
+widgets.Suppression(crowd, soft_nms=soft_nms, method="soft", methods=("hard", "soft"))
 
 # %% [markdown]
 # **Recall** is the share of the real objects that have been found. Here a person is found if their own box (A, B or C) is in the output.
@@ -197,7 +199,7 @@ check.crowd_rescue(crowd_rescue)
 # %% [markdown]
 # ## What does the rescue cost?
 #
-# In the next scene no two objects are close, and B is a true duplicate of A.
+# The next cell takes another scene: six detections, A to F, of three objects that stand well apart. Here B is a true duplicate of A. A box that finds a new object is a *hit*; any other is a *false alarm*.
 #
 # **Guess first.** Does soft-NMS get rid of B? And will average precision (AP), the area under the precision-recall curve, be higher than after hard NMS, lower, or the same?
 
@@ -218,7 +220,8 @@ for method, (kept, final_scores) in outputs.items():
 # The duplicate survives, with a score of 0.17. That puts it behind every hit, where a false alarm costs no AP: both methods score 11/12. But anyone who *counts* the boxes now gets one more.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## What to take away
 #
 # - Soft-NMS demotes where hard NMS deletes, and demotes more the larger the overlap.

@@ -7,12 +7,11 @@
 # - predict its effect before you run anything;
 # - repair it, and design a test that a false repair cannot pass.
 #
-# *Debugging · difficulty 2 of 3 · about 25 minutes · 8 points*
+# **About 25 minutes · 8 points.** Debugging, difficulty 2 of 3.
 
 # %%
 import numpy as np
 
-import nmslab
 from nmslab import check, scenes, widgets
 
 # %% [markdown]
@@ -20,7 +19,7 @@ from nmslab import check, scenes, widgets
 #
 # > The picture shows a box on every object, yet the evaluation says that we miss many of them. Should we train for longer?
 #
-# Here is the picture. The **ground truth** is the M = 3 real objects, G0 to G2, and there are D = 6 detections. Best score first, each detection tries to claim an unclaimed object that it overlaps well enough. If it can, it is a **hit** (true positive); if not, a **false alarm**.
+# Here is the picture. The **ground truth** is the M = 3 real objects, G0 to G2, and there are 6 detections, A to F. Best score first, each detection tries to claim an unclaimed object that it overlaps well enough. If it can, it is a **hit** (true positive); if not, a **false alarm**.
 #
 # **Guess first:** is the detector to blame? Look for an object without a hit.
 
@@ -34,7 +33,8 @@ widgets.Matching(six)
 # There is none. Down the ranked list we have hit, false alarm, hit, false alarm, hit, false alarm, and every object is claimed. No training can find more than all of them. Suspect the measuring stick.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## The suspect
 #
 # After the first $k$ detections, **precision** $p_k$ is the share of those detections that are hits, and **recall** $r_k$ is the share of the real objects that have been found. **Average precision** (AP) adds up each rise in recall times the best precision from there on:
@@ -44,10 +44,12 @@ widgets.Matching(six)
 # This is the code behind the report. `tp[i]` says whether detection `i` is a hit, `order` lists the indices best first, and `n_gt` is M. Read it aloud, a line at a time, against the definitions.
 
 # %% facts=true
+import nmslab
+
 tp, order = nmslab.match_detections(six.boxes, six.scores, six.gt_boxes)
 assert tp[order].tolist() == [True, False] * 3
 says("M = 3 real objects", len(six.gt_boxes))
-says("D = 6 detections", len(six.boxes))
+says("are 6 detections", len(six.boxes))
 
 # %%
 def suspect(tp, order, n_gt):
@@ -66,30 +68,33 @@ def suspect(tp, order, n_gt):
 # 1. which variable is the first to get a wrong value;
 # 2. the last recall that `suspect` reports for the six detections;
 # 3. the AP that follows from its curve;
-# 4. the AP that it leads to for a *timid* detector, which faces ten objects and returns just two boxes, both hits.
+# 4. that AP once six more false alarms join the *end* of the list, where they should cost nothing;
+# 5. the AP that it leads to for a *timid* detector, which faces ten objects and returns just two boxes, both hits.
 
 # %% answer="recall_fault"
 recall_fault = {
     "variable": ...,  # "hits", "seen", "precisions" or "recalls"
     "last_recall": ...,  # a fraction, or two decimals
     "ap": ...,
+    "padded_ap": ...,
     "timid_ap": ...,
 }
 ### BEGIN SOLUTION
 # `recalls` divides by D, the number of detections, where the definition divides by M.
 # So every recall, and with it AP, is multiplied by M / D, while the precisions are right.
 # Six detections: the last recall is 3/6, and AP = (1 + 2/3 + 3/5) / 6 = 17/45, half of 34/45.
+# Twelve detections halve it again, to 17/90.
 # The timid detector: recalls 1/2 and 2/2 at precision 1, so AP = 1. Its true AP is 1/5.
-recall_fault = {"variable": "recalls", "last_recall": 1 / 2, "ap": 17 / 45, "timid_ap": 1}
+recall_fault = {"variable": "recalls", "last_recall": 1 / 2, "ap": 17 / 45, "padded_ap": 17 / 90, "timid_ap": 1}
 ### END SOLUTION
 
 # %% check="recall_fault"
 check.recall_fault(recall_fault)
 
 # %% [markdown]
-# Now see the symptom. This curve is computed by `suspect`. Where does it stop?
+# With your predictions made, see the symptom. The blue curve comes from `suspect`, and the dashed one is right. Where does each stop?
 #
-# **Guess, then try.** Drag detection E off its object, and back again. An object lost should cost a third of the recall. How much does it cost here?
+# **Guess, then try.** Drag detection E off its object, and back again. An object lost should cost a third of the recall. How much does it cost here? Then press **+ Detection**, and watch the recall fall although no object was lost.
 
 # %%
 widgets.Curve(six, precision_recall=suspect)
@@ -102,7 +107,7 @@ assert suspect(tp, order, 3)[1][-1] == 1 / 2
 #
 # Here is a copy to edit. Change as little as you can.
 #
-# It receives a boolean array `tp` in input order, an integer array `order`, and `n_gt` of at least 1. It must return `(precisions, recalls)`, both in rank order, for any number of detections (none included), and leave its inputs unchanged. Do not call `nmslab.precision_recall`. For a hint, run `check.precision_recall.hint()`.
+# It receives a boolean array `tp` in input order, an integer array `order`, and `n_gt` of at least 1. It must return `(precisions, recalls)`, both in rank order, for any number of detections (even 0), and leave its inputs unchanged. Do not call `nmslab.precision_recall`. For a hint, run `check.precision_recall.hint()`.
 
 # %% answer="precision_recall"
 def precision_recall(tp, order, n_gt):
@@ -130,7 +135,7 @@ check.precision_recall(precision_recall)
 # %% [markdown]
 # The same scene, now run by your function. Run the cell again after each edit.
 #
-# Confirm the repair: the curve should reach recall 1 at the fifth detection, E, and AP should be 0.7556, to as many decimals as are shown. Did any point move up or down, or only sideways?
+# Confirm the repair: the curve should reach recall 1 at the fifth detection, E, and AP should be 0.7556. Did any point move up or down, or only sideways?
 
 # %%
 widgets.Curve(six, precision_recall=precision_recall)

@@ -7,7 +7,7 @@
 # - measure how average precision (AP) depends on the NMS threshold τ;
 # - put an interval on a difference in AP, and say what it does not show.
 #
-# *Experiment · difficulty 3 of 3 · about 45 minutes · 10 points*
+# **About 45 minutes · 10 points.** Experiment, difficulty 3 of 3.
 
 # %%
 import numpy as np
@@ -38,7 +38,8 @@ widgets.Workbench(tuning[1], nms_threshold=0.5)
 # A low τ deletes close neighbours, and a high τ leaves duplicates. On image 1 the best of the three is 0.5; on image 4 it is 0.3. Whoever picks the picture picks the winner, which is why we need an experiment.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## First, the protocol (2 points)
 #
 # A **protocol** is the list of decisions that you make before looking, so that the results cannot make them for you. Some are made already: there are two halves of ten images, `tuning` and `held_out`; the measure is all-point AP at $\tau_{\text{IoU}} = 0.5$; and no score threshold cuts the curve short. The rest are yours.
@@ -97,7 +98,7 @@ def outcome(image):
 def pooled_ap(outcomes):
     """The all-point AP of a list of outcomes, ranked together."""
     scores, tp, n_gt = zip(*outcomes, strict=True)
-    order = np.argsort(-np.concatenate(scores))  # no two of our detections share a score
+    order = np.argsort(-np.concatenate(scores))  # in our data, only copies of one box tie
     return nmslab.all_point_ap(np.concatenate(tp), order, sum(n_gt))
 
 
@@ -158,7 +159,7 @@ draws[:3]
 #
 # For each row of `draws`, pool those ten held-out images, repeats included, and compute the winner's AP minus the rival's. The middle 95% of the 500 differences, `np.percentile(differences, [2.5, 97.5])`, is the **95% interval**.
 #
-# Do this for both rivals. Then say whether each lead is *clear*, meaning that its whole interval lies above 0. Run NMS and matching once, outside the loop, and it will take a moment only.
+# Do this for both rivals. Then say whether each lead is *clear*, meaning that its whole interval lies above 0. To keep it quick, run NMS and matching outside the loop over draws.
 
 # %% answer="bootstrap_intervals"
 bootstrap_intervals = {
@@ -207,6 +208,12 @@ axes.set_xticks(np.arange(9) + 0.5, minor=True)
 axes.grid(axis="x", which="minor", alpha=0.4)
 axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
 plt.show()
+
+# %% [markdown]
+# Any one image is missing from about a third of the draws. Can you now explain the low end of your second interval?
+
+# %% facts=true
+assert all(0.28 < np.mean((draws != place).all(axis=1)) < 0.4 for place in range(10))
 
 # %% [markdown]
 # ## Say what you found (2 points, marked by hand)

@@ -7,6 +7,7 @@ from nmslab.scenes import six_detections
 SIX = six_detections()
 TP, ORDER = match_detections(SIX.boxes, SIX.scores, SIX.gt_boxes)
 OBJECTS, DETECTIONS = len(SIX.gt_boxes), len(SIX.boxes)
+PADDED = [*TP[ORDER], *[False] * 6], range(DETECTIONS + 6)
 TIMID = [True, True], [0, 1]
 
 
@@ -61,12 +62,26 @@ EXERCISE = Questions(
             ],
         ),
         Question(
+            "padded_ap",
+            all_point_ap(*PADDED, DETECTIONS + 6),
+            "The hits and their precisions stay as they were. What else does the code read?",
+            slips=[
+                true_value(all_point_ap(*PADDED, OBJECTS)),
+                Slip(
+                    all_point_ap(*PADDED, DETECTIONS),
+                    "the extra false alarms are taken to cost nothing",
+                    "They should not. But does any line of `suspect` notice the longer list?",
+                ),
+            ],
+        ),
+        Question(
             "timid_ap",
             all_point_ap(*TIMID, 2),
             "Run `suspect` in your head on two hits. Do the ten objects come into it?",
             slips=[true_value(all_point_ap(*TIMID, 10))],
         ),
     ],
-    moral="The fault multiplies every recall, and so AP, by M / D. It punishes a detector that "
-    "returns many boxes and flatters a timid one, so it can even reverse a comparison.",
+    moral="The fault multiplies every recall, and so AP, by objects / detections. "
+    "It punishes a detector that returns many boxes and flatters a timid one, so it can even "
+    "reverse a comparison.",
 )
