@@ -272,3 +272,10 @@ def test_only_the_argument_is_rewritten():
         cell.format("\n  [(1, 2),  # ) \n ')']\n"), "s".__eq__, "7"
     ) == cell.format(7)
     assert with_argument("s.answer(1), s.answer(2)", "s".__eq__, "7") is None
+
+
+def test_there_is_room_to_pull_two_equal_boxes_apart():
+    widget = widgets.Overlap((4, 2, 16, 14), (4, 2, 16, 14))
+    pushes = [{"do": "nudge", "by": [1, 1], "resize": False} for _ in range(99)]
+    frame(widget, {"do": "select", "value": "0:box:1"}, *pushes)
+    assert 16 < widget.scene.boxes[1, 0] < 99 and widget.scene.boxes[1, 1] > 14

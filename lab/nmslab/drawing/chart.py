@@ -22,7 +22,7 @@ from nmslab.inputs import Floats
 from nmslab.precision import envelope
 
 LEFT, TOP, RIGHT, BOTTOM = 44, 14, 14, 36  # margins
-MOST_DOTS = 60
+MOST_DOTS, MOST_NAMES = 60, 12
 
 
 def chart(
@@ -43,8 +43,22 @@ def chart(
     drawn = np.flatnonzero(finite).tolist()
     p, r = precisions[finite], recalls[finite]
     few = len(drawn) <= MOST_DOTS
+    named: list[int] = []
+    for k in drawn if len(drawn) <= MOST_NAMES else ():
+        if all(
+            abs(recalls[k] - recalls[j]) > 0.06 or abs(precisions[k] - precisions[j]) > 0.07
+            for j in named
+        ):
+            named.append(k)
     dots = [
-        _dot(axes, precisions[k], recalls[k], marks[k] if marks else None, len(drawn) <= 12)
+        _dot(
+            axes,
+            precisions[k],
+            recalls[k],
+            marks[k] if marks else None,
+            k in named,
+            len(drawn) > MOST_NAMES,
+        )
         for k in drawn
         if few or (marks and (marks[k].state == "hit" or marks[k].active))
     ]
@@ -139,7 +153,9 @@ def _samples(axes: _Axes, precisions: Floats, recalls: Floats, points: int) -> M
     )
 
 
-def _dot(axes: _Axes, precision: float, recall: float, mark: Mark | None, named: bool) -> Markup:
+def _dot(
+    axes: _Axes, precision: float, recall: float, mark: Mark | None, named: bool, small: bool
+) -> Markup:
     x, y = axes.x(recall), axes.y(precision)
     colour = LOOKS[mark.state].colour if mark else BLUE
     hollow = mark and mark.state != "hit"
@@ -152,7 +168,7 @@ def _dot(axes: _Axes, precision: float, recall: float, mark: Mark | None, named:
             "circle",
             cx=x,
             cy=y,
-            r=6 if mark and mark.active else 4 if named else 2.5,
+            r=6 if mark and mark.active else 2.5 if small else 4,
             stroke=colour,
             stroke_width=1.8,
             style=f"fill:{PAPER if hollow else colour}",

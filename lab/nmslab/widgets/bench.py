@@ -8,34 +8,28 @@ from typing import Any
 import numpy as np
 import traitlets
 
-from nmslab.drawing.chart import chart
 from nmslab.drawing.markup import Markup, join, number, tag
 from nmslab.drawing.pictures import class_name
-from nmslab.drawing.stage import LOOKS, MOST_LABELS, Mark
 from nmslab.precision import area_under
 from nmslab.scenes import Scene
+from nmslab.widgets import panels
 from nmslab.widgets.analysis import Analysis
 from nmslab.widgets.board import Board
 from nmslab.widgets.controls import (
     button,
-    chip,
-    figures,
     group,
     legend,
     menu,
-    row,
     slider,
     stepper,
     switch,
-    table,
 )
-from nmslab.widgets.learner import Learner, agree
+from nmslab.widgets.learner import Learner
 from nmslab.widgets.scoring import Scored, Verdict, matching_sentence, score
-from nmslab.widgets.suppressing import Rule, names
+from nmslab.widgets.suppressing import Rule
 
 METHODS = {"none": "No NMS", "hard": "Hard", "soft": "Soft"}
 CONVENTIONS = {None: "all-point", 11: "11-point", 101: "101-point"}
-MOST_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -140,6 +134,7 @@ class Bench(Board):
                 "Suppression", "method", {one: METHODS[one] for one in parts.methods}, self.method
             ),
             parts.class_switch
+            and (len(classes) > 1 or not parts.curve)
             and switch(
                 "Who suppresses whom",
                 "per_class",
@@ -190,32 +185,8 @@ class Bench(Board):
 
     def _suppression_panel(self, analysis: Analysis, finished: bool) -> Markup:
         marks, kept = analysis.best_first(self.image), analysis.suppressing[self.image].kept
-        states = [mark.state for mark in marks]
-        gone, waiting = states.count("suppressed"), states.count("waiting")
-        values = {"boxes in": len(marks), "kept": len(marks) - gone - waiting, "suppressed": gone}
-        if len(marks) > MOST_LABELS:
-            marks = [mark for mark in marks if mark.state != "suppressed" or mark.differs]
         self._highlight(marks)
-        rows = [
-            _row(
-                mark,
-                [
-                    f"{LOOKS[mark.state].words} {mark.story}"
-                    if not mark.differs
-                    else f"≠ {mark.story}"
-                ],
-            )
-            for mark in marks[:MOST_ROWS]
-        ]
-        return join(
-            figures(values | ({"waiting": waiting} if waiting else {})),
-            table(
-                ["box", "score", "fate"], rows, "The boxes in rank order", len(marks) - MOST_ROWS
-            ),
-            finished
-            and self.method != "none"
-            and tag("p", f"Kept, in order: {names(list(kept))}", class_="nms-result"),
-        )
+        return panels.fates(marks, list(kept) if finished and self.method != "none" else None)
 
     def _matching_panel(
         self, analysis: Analysis, ranking: list[Verdict], seen: int
@@ -232,68 +203,32 @@ class Bench(Board):
         sentence = matching_sentence(ranking, seen, n_gt, parts.curve)
         if seen and self.step is not None:
             marks[seen - 1].active = True
-        values: dict[str, Any] = {
+        tally = {
             "hits": hits,
             "false alarms": len(counted) - hits,
             "misses" if finished else "not found yet": max(n_gt - hits, 0),
         }
-        cells: list[list[str]] = [["≠ " * mark.differs + mark.story] for mark in marks[:MOST_ROWS]]
-        headings, picture = ["box", "score", "why"], None
-        if parts.curve:
-            scored = score(ranking, n_gt, self.points, self._learner)
-            operating = counted[-1] if counted and self.score_threshold is not None else None
-            picture = self._curve(analysis, scored, marks, seen, operating)
-            headings += ["precision", "recall"]
-            for at, line in enumerate(cells):
-                line += [
-                    number(column[at], 2) if at < seen else ""
-                    for column in (scored.precisions, scored.recalls)
-                ]
-        rows = [_row(mark, line, not parts.curve) for mark, line in zip(marks, cells, strict=False)]
-        listing = table(headings, rows, "The detections in rank order", len(marks) - MOST_ROWS)
-        return sentence, join(
-            picture, group("ranking", figures(values, data_small=parts.curve and ""), listing)
-        )
+        if not parts.curve:
+            return sentence, panels.verdicts(marks, tally, seen, None)
+        scored = score(ranking, n_gt, self.points, self._learner)
+        values, operating = self._areas(analysis, scored, seen), None
+        if self.score_threshold is not None:
+            operating = counted[-1] if counted else None
+            values["precision at τₛ"] = (
+                number(scored.precisions[counted[-1]], 2) if counted else "none"
+            )
+            values["recall at τₛ"] = number(scored.recalls[counted[-1]], 2) if counted else "0"
+        picture = panels.curve(scored, marks[:seen], values, self.points, operating)
+        return sentence, join(picture, panels.verdicts(marks, tally, seen, scored))
 
-    def _curve(
-        self,
-        analysis: Analysis,
-        scored: Scored,
-        marks: list[Mark],
-        seen: int,
-        operating: int | None,
-    ) -> Markup:
-        precisions, recalls = scored.precisions[:seen], scored.recalls[:seen]
-        name, finished = f"{CONVENTIONS[self.points]} AP", seen == len(marks)
+    def _areas(self, analysis: Analysis, scored: Scored, seen: int) -> dict[str, str]:
+        if seen < len(scored.recalls) and not np.isnan(scored.ap):
+            area = area_under(scored.precisions[:seen], scored.recalls[:seen], self.points)
+            return {"area so far": number(area, 4)}
+        name = f"{CONVENTIONS[self.points]} AP"
         if len(self._classes()) > 1:
             name = f"AP of {class_name(self._usual_class())}"
-        ap = (
-            scored.ap
-            if finished or np.isnan(scored.ap)
-            else area_under(precisions, recalls, self.points)
-        )
-        values = {name if finished else "area so far": number(ap, 4)}
-        if finished:
-            values |= self._means(analysis)
-        if self.score_threshold is not None:
-            values["precision at τₛ"] = (
-                "none" if operating is None else number(precisions[operating], 2)
-            )
-            values["recall at τₛ"] = "0" if operating is None else number(recalls[operating], 2)
-        reference = scored.reference[0][:seen], scored.reference[1][:seen]
-        differs = not agree((precisions, recalls), reference)
-        picture = chart(
-            precisions,
-            recalls,
-            marks,
-            width=400,
-            height=220,
-            points=self.points,
-            operating=operating,
-            reference=reference if differs else None,
-        )
-        key = "Blue: the envelope and its area." + " Dashed: the reference." * differs
-        return group("curve", figures(values), picture, tag("small", key, class_="nms-caption"))
+        return {name: number(scored.ap, 4)} | self._means(analysis)
 
     def _class_aps(self, analysis: Analysis) -> dict[Any, float]:
         return {
@@ -305,12 +240,3 @@ class Bench(Board):
         if len(analysis.objects) < 2:
             return {}
         return {"mAP": number(float(np.mean(list(self._class_aps(analysis).values()))), 4)}
-
-
-def _row(mark: Mark, cells: Sequence[str], with_class: bool = True) -> Markup:
-    return row(
-        [chip(mark), mark.detail if with_class else mark.scores, *cells],
-        data_key=mark.key,
-        data_row=mark.state,
-        aria_current=mark.active and "true",
-    )

@@ -12,18 +12,18 @@ import anywidget
 import numpy as np
 import traitlets
 
-from nmslab.drawing.markup import Markup, join, number, tag
-from nmslab.drawing.pictures import class_name
+from nmslab.drawing.markup import Markup, join, tag
 from nmslab.drawing.stage import Mark, photo, photo_address, stage
 from nmslab.drawing.view import Rectangle, View, fit
 from nmslab.inputs import as_cutoff, as_threshold
 from nmslab.scenes import Scene
 from nmslab.widgets import editing
 from nmslab.widgets.answers import literal, write_into_cell
-from nmslab.widgets.controls import button, group, menu, notes
+from nmslab.widgets.controls import box_fields, button, group, notes
 from nmslab.widgets.learner import Learner
 
 HERE = Path(__file__).parent
+ROOM = 0.25  # around the boxes of a scene without a size, to drag them into
 KEYS = "Keys: N or P picks a box, arrows move it, Shift+arrows resize it."
 
 
@@ -42,7 +42,6 @@ class Board(anywidget.AnyWidget):
 
     _settings: tuple[str, ...] = ("nms_threshold", "score_threshold", "match_threshold", "image")
     _kinds: tuple[str, ...] = ()  # what a learner may add and delete: "box", "truth"
-    _room = 0.25  # around the boxes of a scene without a size, to drag them into
 
     def __init__(self, scenes: Sequence[Scene], learner: Learner, **settings: Any) -> None:
         self._original = self._scenes = tuple(scenes)
@@ -262,7 +261,7 @@ class Board(anywidget.AnyWidget):
             or (boxes[:, :2] < np.subtract(old[:2], 1e-6)).any()
             or (boxes[:, 2:] > np.add(old[2:], 1e-6)).any()
         ):
-            self._bounds[image] = fit(boxes, scene.size, self._room)
+            self._bounds[image] = fit(boxes, scene.size, ROOM)
         return self._bounds[image]
 
     def _view(self, image: int, width: float = 480, tallest: float = 410) -> View:
@@ -291,10 +290,12 @@ class Board(anywidget.AnyWidget):
             data_draws=" ".join(self._kinds),
         )
 
+    def _is_selected(self, mark: Mark) -> bool:
+        return self._selected == (mark.image, "truth" if mark.is_truth else "box", mark.index)
+
     def _highlight(self, marks: Sequence[Mark]) -> None:
-        selected = ":".join(map(str, self._selected or ()))
         for mark in marks:
-            mark.active |= mark.key == selected
+            mark.active |= self._is_selected(mark)
 
     def _toolbar(self, marks: Sequence[Mark]) -> Markup:
         """Undo and the like, and the selected box's numbers."""
@@ -304,35 +305,14 @@ class Board(anywidget.AnyWidget):
             button("Undo", "undo", enabled=bool(self._history)),
             button("Reset", "reset", enabled=self._scenes is not self._original),
         ]
-        selected = ":".join(map(str, self._selected or ()))
-        mark = next((mark for mark in marks if mark.key == selected), None)
-        hint = tag(
-            "small", "Drag a box or its corner.", " Click it to edit its score." * bool(self._kinds)
+        mark = next((mark for mark in marks if self._is_selected(mark)), None)
+        hint = "Drag a box or its corner." + " Click it to edit its score." * bool(self._kinds)
+        fields = mark and box_fields(
+            mark, self._scenes[mark.image], self._classes(), bool(self._kinds)
         )
         return group(
             "toolbar",
-            group("selection", self._editor(mark) if mark else hint),
+            group("selection", fields or tag("small", hint)),
             group("tools", tools),
             tag("small", KEYS, class_="nms-keys"),
         )
-
-    def _editor(self, mark: Mark) -> Markup:
-        scene, classes = self._scenes[mark.image], self._classes()
-        corners = ", ".join(number(value) for value in np.asarray(mark.box).tolist())
-        parts = [tag("span", tag("b", mark.name), f" ({corners})", aria_live="polite")]
-        if self._kinds and not mark.is_truth:
-            field = tag(
-                "input",
-                type="number",
-                step="any",
-                value=str(scene.scores[mark.index]),
-                data_do="score",
-                aria_label="Score",
-            )
-            parts.append(tag("label", tag("small", "Score"), field))
-        if len(classes) > 1:
-            label = (scene.gt_classes if mark.is_truth else scene.classes).tolist()[mark.index]
-            parts.append(
-                menu("Its class", {one: class_name(one) for one in classes}, label, data_do="class")
-            )
-        return join(parts, bool(self._kinds) and button("Delete", "delete"))

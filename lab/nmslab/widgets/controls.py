@@ -5,8 +5,12 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from nmslab.drawing.markup import COLOURS, Markup, join, number, tag
+from nmslab.drawing.pictures import class_name
 from nmslab.drawing.stage import LOOKS, Mark
+from nmslab.scenes import Scene
 from nmslab.widgets.learner import Learner
 
 THRESHOLDS = {
@@ -96,6 +100,23 @@ def button(
         aria_disabled=not enabled and "true",
         **attributes,
     )
+
+
+def box_fields(mark: Mark, scene: Scene, classes: Sequence[Any], editable: bool) -> Markup:
+    """A box's corners; if it is editable, also its score, its class and a way to delete it."""
+    corners = ", ".join(number(value) for value in np.asarray(mark.box).tolist())
+    parts = [tag("span", tag("b", mark.name), f" ({corners})", aria_live="polite")]
+    if editable and not mark.is_truth:
+        score = str(scene.scores[mark.index])
+        field = tag(
+            "input", type="number", step="any", value=score, data_do="score", aria_label="Score"
+        )
+        parts.append(tag("label", tag("small", "Score"), field))
+    if len(classes) > 1:
+        label = (scene.gt_classes if mark.is_truth else scene.classes).tolist()[mark.index]
+        options = {one: class_name(one) for one in classes}
+        parts.append(menu("Its class", options, label, data_do="class"))
+    return join(parts, editable and button("Delete", "delete"))
 
 
 def stepper(step: int, last: int, sentence: str) -> Markup:

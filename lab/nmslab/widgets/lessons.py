@@ -153,7 +153,7 @@ class Workbench(Bench):
                 matching=True,
                 curve=True,
                 methods=list(METHODS),
-                class_switch=any(len(set(scene.classes.tolist())) > 1 for scene in scenes),
+                class_switch=True,
                 score_slider=True,
                 conventions=True,
                 steps_button=True,

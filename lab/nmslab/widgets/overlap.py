@@ -3,12 +3,13 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from nmslab.boxes import area, intersection, iou
 from nmslab.drawing.markup import BLUE, PINK, Markup, join, number, tag
 from nmslab.drawing.pictures import SHARED, pair_marks, shading
-from nmslab.drawing.view import View, graph_paper
+from nmslab.drawing.view import View, fit, graph_paper
 from nmslab.inputs import Boxes, as_boxes
 from nmslab.scenes import Scene
 from nmslab.widgets.board import Board
@@ -20,8 +21,6 @@ LAST_PIXEL = (0, 0, 1, 1)  # closed intervals count the max edges' own row and c
 
 class Overlap(Board):
     """Two boxes that snap to whole pixels, with the IoU spelled out."""
-
-    _room = 0.3
 
     def __init__(
         self,
@@ -35,13 +34,16 @@ class Overlap(Board):
         self._inclusive = inclusive
         scene = _pair([as_boxes(a, "a", ndim=1), as_boxes(b, "b", ndim=1)])
         super().__init__([scene], Learner(compute_iou=compute_iou, box_area=box_area))
+        first, second = scene.boxes
+        clear_of_first = np.concatenate([first[2:], first[2:] + second[2:] - second[:2]])
+        self._bounds[0] = fit(np.array([first, second, clear_of_first]), room=0.15)
 
     def answer(self, saved: Any = ...) -> Any:
         """[box_a, box_b] as last dragged, written into the cell; else `saved`."""
         return self._answer(saved, self.scene.boxes.tolist(), _pair)
 
     def _draw(self) -> Markup:
-        pair, view = self.scene.boxes, self._view(0, tallest=340)
+        pair, view = self.scene.boxes, self._view(0, tallest=380)
         marks = pair_marks(pair)
         self._highlight(marks)
         backdrop = graph_paper(view) + shading(pair, view)

@@ -131,7 +131,7 @@ def matching_sentence(ranking: Sequence[Verdict], seen: int, n_gt: int, on_curve
         question = " Is the first a hit?" if ranking else ""
         return f"{count(len(ranking), 'detection')} in rank order, and {objects} to find.{question}"
     latest, hits = ranking[seen - 1], sum(verdict.hit for verdict in ranking[:seen])
-    so_far = f" So far: {count(hits, 'hit')} in {count(seen, 'detection')}, and {objects} in all."
+    so_far = f" So far {hits} of {count(seen, 'detection')} hit, finding {hits} of {objects}."
     return f"{latest.mark.name} {latest.reason}.{so_far * on_curve}"
 
 
