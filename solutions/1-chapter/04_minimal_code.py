@@ -2,7 +2,7 @@
 # # 4 · Minimal code
 #
 # Everything between a detector's raw boxes and its AP fits in five short functions. Here you write
-# them, and every picture on the page then runs on *your* code.
+# them, and then drag boxes through *your* code.
 #
 # **You will be able to**
 #
@@ -108,7 +108,7 @@ check.compute_iou(compute_iou)
 # until they only touch. Then pull it away *diagonally*: does the IoU stay at 0?
 
 # %%
-widgets.Overlap((0, 0, 10, 10), (4, 4, 14, 14), compute_iou=compute_iou, box_area=box_area)
+widgets.Overlap((0, 0, 10, 10), (5, 3, 15, 13), compute_iou=compute_iou, box_area=box_area)
 
 # %% [markdown]
 # ## 3 · Non-maximum suppression
@@ -123,7 +123,7 @@ widgets.Overlap((0, 0, 10, 10), (4, 4, 14, 14), compute_iou=compute_iou, box_are
 
 # %%
 row = [(0, 0, 12, 10), (3, 1, 15, 11), (6, 2, 18, 12)]
-widgets.Suppression(row, [0.9, 0.8, 0.7], steps=True, methods=("hard",))
+widgets.Suppression(row, [0.9, 0.8, 0.7], steps=True)
 
 # %% [markdown]
 # <details><summary>Show the answer</summary>
@@ -131,7 +131,8 @@ widgets.Suppression(row, [0.9, 0.8, 0.7], steps=True, methods=("hard",))
 # A and C. B is gone before its turn comes, and a suppressed box suppresses nothing.
 #
 # </details>
-#
+
+# %% [markdown]
 # One tool before you start. Python compares tuples entry by entry, and `sorted` leaves equal items
 # in the order it found them. So one key can sort by several rules:
 
@@ -170,7 +171,7 @@ check.nms(nms)
 # has an IoU of exactly 1/4 with B: slide τ down to 0.25, and A should vanish just as you arrive.
 
 # %%
-widgets.Suppression(scenes.five_boxes(), nms=nms, methods=("none", "hard"))
+widgets.Suppression(scenes.five_boxes(), nms=nms)
 
 # %% [markdown]
 # ## 4 · Matching
@@ -187,7 +188,7 @@ widgets.Suppression(scenes.five_boxes(), nms=nms, methods=("none", "hard"))
 
 # %%
 pair = scenes.Scene.of(
-    boxes=[(9, 9, 49, 89), (14, 12, 54, 92)],
+    boxes=[(6, 6, 46, 86), (14, 12, 54, 92)],
     scores=[0.9, 0.8],
     gt_boxes=[(10, 10, 50, 90), (22, 14, 62, 94)],
 )
@@ -200,7 +201,8 @@ widgets.Matching(pair, steps=True)
 # $\tau_{\text{IoU}}$ to 0.7 and it no longer is.
 #
 # </details>
-#
+
+# %% [markdown]
 # **Write `match_detections`** (6 points). Return the pair `(tp, order)`.
 #
 # - `order` holds the detections' indices in rank order. You have written the rank once already, so
@@ -290,6 +292,8 @@ widgets.Curve(six, match_detections=match_detections, all_point_ap=all_point_ap)
 # `match_detections` judges them and your `all_point_ap` scores them.
 #
 # **Guess first.** What happens to AP as τ goes up to 0.9, where NMS removes only near copies?
+# (Higher still, nearly every pair of boxes gets compared. Even a correct Python loop may then be too
+# slow for the picture, which will say so.)
 
 # %%
 widgets.Workbench(
@@ -300,10 +304,11 @@ widgets.Workbench(
 # <details><summary>Show the answer</summary>
 #
 # It falls from 0.79 to 0.43. Each coin can be found only once, so every extra box that NMS lets
-# through is a false alarm, and many of them outrank the hits on fainter coins.
+# through is a false alarm.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## What to take away
 #
 # - NMS and matching are both one greedy walk down the same rank. NMS compares a box with the boxes

@@ -56,7 +56,8 @@ widgets.ManyImages(images)
 # | 0.6 | 1 | hit | 3/4 | 1 |
 #
 # </details>
-#
+
+# %% [markdown]
 # Is that fair? In use, a detector has *one* score threshold for every image it will ever see. No
 # threshold keeps the hits of image 1 and drops that false alarm. The joint list notices; an average
 # of per-image APs would not.
@@ -91,7 +92,8 @@ nmslab.mean_ap(street_dets, street_gts)
 # AP and is left out.
 #
 # </details>
-#
+
+# %% [markdown]
 # Those lists show the form that your function will receive: one dict for each box.
 
 # %%
@@ -143,12 +145,19 @@ check.mean_ap(mean_ap)
 # %% [markdown]
 # Your function should give 5/6 for class 0, 1/2 for class 1, and an mAP of 2/3.
 #
-# Class 1 loses half its AP to one box in image 1, which sits perfectly on an object of the *wrong*
-# class. Drag that box anywhere: nothing changes. Then drag class 0's false alarm onto the class 1
-# object in image 0. Still nothing. A box in the right place with the wrong name is just a false alarm.
+# **Guess first.** Which of these raises mAP: dragging the false alarm B₀ onto the class 1 object in its
+# image, or clicking it and lowering its score to 0.5? Try both.
 
 # %%
 widgets.ManyImages(images, mean_ap=mean_ap)
+
+# %% [markdown]
+# <details><summary>Show the answer</summary>
+#
+# Only the lower score, which puts B₀ below every hit and lifts class 0 to an AP of 1. A box in the right
+# place with the wrong class is still a false alarm. That is also how C₁ costs class 1 half its AP.
+#
+# </details>
 
 # %% [markdown]
 # ## 3 · Should a cup suppress a spoon?
@@ -162,7 +171,7 @@ widgets.ManyImages(images, mean_ap=mean_ap)
 
 # %%
 coffee = scenes.photo("coffee")
-widgets.Suppression(coffee, iou_threshold=0.2, per_class=True, methods=("none", "hard"))
+widgets.Suppression(coffee, iou_threshold=0.2, per_class=True)
 
 # %% [markdown]
 # <details><summary>Show the answer</summary>
@@ -171,13 +180,14 @@ widgets.Suppression(coffee, iou_threshold=0.2, per_class=True, methods=("none", 
 # for overlapping it, and mAP falls from 1 to 1/3.
 #
 # </details>
-#
+
+# %% [markdown]
 # So is per-class always better? Here a detector cannot make up its mind about one animal.
 # **Guess first:** how many animals will a counting app report? Switch again.
 
 # %%
 pet = scenes.Scene.of([(10, 10, 70, 55), (13, 13, 73, 58)], [0.6, 0.55], classes=["cat", "dog"])
-widgets.Suppression(pet, per_class=True, methods=("none", "hard"))
+widgets.Suppression(pet, per_class=True)
 
 # %% [markdown]
 # Per-class NMS counts two, class-agnostic NMS one. Use per-class when objects of different classes
@@ -209,7 +219,8 @@ widgets.Curve(scenes.six_detections(), conventions=True)
 # brings it down to 0.644, and asking for 0.95 leaves nothing at all, with not one box moved.
 #
 # </details>
-#
+
+# %% [markdown]
 # You might hope that the conventions at least agree on which detector is *better*.
 #
 # **Guess first.** There are three objects. *Loose* finds all three, with sloppy boxes. *Tight* finds
@@ -293,6 +304,7 @@ for (score, image_id, is_hit), p, r in zip(joint, *curve, strict=True):
     says(f"| {score} | {image_id} | {'hit' if is_hit else 'false alarm'} | {exact} |", score, image_id, p, r)
 assert nmslab.mean_ap(street_dets, street_gts) == ({"car": 1, "bicycle": 0}, 0.5)
 assert mean_ap([dets[0], {**dets[1], "box": gts[1]["box"]}, *dets[2:]], gts) == (aps, overall)
+assert mean_ap([dets[0], {**dets[1], "score": 0.5}, *dets[2:]], gts)[0][0] == 1
 
 kept = [nmslab.nms(coffee.boxes, coffee.scores, 0.2, classes=c) for c in (coffee.classes, None)]
 says("keeps 3 boxes and class-agnostic NMS keeps 1", *map(len, kept))

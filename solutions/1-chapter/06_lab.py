@@ -86,7 +86,8 @@ check.protocol_results(protocol_results)
 #
 # **Guess first.** You may delete one of the three. Which raises AP most? Does each of them help?
 #
-# Step down the list, and watch what each false alarm does to the curve and to the shaded area, AP.
+# Step down the list. The curve plots **precision**, the share of hits so far, against **recall**, the
+# share of objects found so far. Watch what each false alarm does to it, and to the shaded area, AP.
 
 # %%
 widgets.Curve(six, steps=True)
@@ -102,7 +103,7 @@ def ap_of(scene):
     return nmslab.all_point_ap(tp, order, len(scene.gt_boxes))
 
 
-ap_of(six.only([1, 2, 3, 4, 5]))  # without A
+ap_of(six.only([0, 1, 3, 4, 5]))  # without the hit C
 
 # %% [markdown]
 # **Measure four changes** (2 points), each starting from all six detections. Give code, a fraction or
@@ -188,7 +189,7 @@ check.nms_comparisons(nms_comparisons)
 # %%
 import matplotlib.pyplot as plt
 
-sizes, counts, seconds = [500, 1000, 2000, 4000, 8000], [], []
+sizes, counts, seconds = [1000, 2000, 4000, 8000, 16000], [], []
 for size in sizes:
     piles = scenes.clustered(size)
     start = perf_counter()
@@ -226,12 +227,12 @@ print("each doubling multiplies the IoUs by", np.round(np.divide(counts[1:], cou
 #
 # **Guess first.** One of the three can wreck AP without adding or removing a single box. Which?
 #
-# Move one slider at a time, and put it back afterwards: τ to 0.9; $\tau_s$ to 0.8;
+# Move one slider at a time, and put it back afterwards: τ to 0.9; $\tau_s$ to 0.75;
 # $\tau_{\text{IoU}}$ to 0.75.
 
 # %%
 coins = scenes.photo("coins")
-widgets.Workbench(coins, score_threshold=0.6)
+widgets.Workbench(coins)
 
 # %% [markdown]
 # **Name the culprit** (1 point). Three colleagues each raised one threshold. Answer `"score"`, `"nms"`
@@ -241,7 +242,7 @@ widgets.Workbench(coins, score_threshold=0.6)
 which_threshold = {
     "same_boxes": ...,  # "My users see exactly the same boxes, but my AP has collapsed."
     "more_boxes": ...,  # "There are now several boxes on each coin."
-    "fewer_boxes": ...,  # "The faintest coins have lost their boxes."
+    "fewer_boxes": ...,  # "Many of the coins have lost their boxes."
 }
 ### BEGIN SOLUTION
 # Matching only judges the output. A higher τ tolerates more overlap. A higher τ_s cuts the list short.
@@ -254,12 +255,12 @@ check.which_threshold(which_threshold)
 # %% [markdown]
 # One more photo, with a face detector and a single face.
 #
-# **Guess first.** After NMS, 11 boxes remain. How low is the AP? Then raise $\tau_s$ until the picture
-# shows what you would want a user to see.
+# **Guess first.** After NMS, 11 boxes remain. How low is the AP? Then raise $\tau_s$ to 0.9. What
+# changes for someone who looks at the photo, and what changes in AP?
 
 # %%
 astronaut = scenes.photo("astronaut")
-widgets.Workbench(astronaut, score_threshold=0)
+widgets.Workbench(astronaut)
 
 # %% [markdown]
 # Here are all four photos, with τ = 0.5 and no score threshold. NMS and AP work on each class
@@ -280,7 +281,7 @@ for name in ("astronaut", "coins", "camera", "coffee"):
 
 # %% [markdown] written="photo_interpretation" points=2
 # ### BEGIN SOLUTION
-# On the coins, duplicates of the clearest coins outrank the first hits on the fainter ones, so they
+# On the coins, duplicates of the high-scoring coins outrank the first hits on the others, so they
 # lower the precision at those hits, and removing them raises AP. The astronaut has one face and the
 # top-ranked box hits it, so every false alarm comes after the last hit and costs nothing, with or
 # without NMS. The row does not show that the detector is ready. Without a score threshold, 10 of its
@@ -319,7 +320,7 @@ thinned = coins.only(nmslab.nms(coins.boxes, coins.scores))
 assert ap_of(thinned) > 4 * ap_of(coins)
 assert ap_of(thinned) > 4 * nmslab.mean_ap(*scenes.records([thinned]), 0.75)[1]
 assert len(nmslab.nms(coins.boxes, coins.scores, 0.9)) > 3 * len(coins.gt_boxes)
-assert 0.6 <= thinned.scores.min() < 0.8 < thinned.scores.max()
+assert 0.6 <= thinned.scores.min() < 0.75 < thinned.scores.max()
 faces = astronaut.only(nmslab.nms(astronaut.boxes, astronaut.scores))
 says("After NMS, 11 boxes remain", len(faces.boxes))
 assert ap_of(astronaut) == ap_of(faces) == len(astronaut.gt_boxes) == 1

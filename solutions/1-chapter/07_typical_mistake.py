@@ -22,8 +22,8 @@ from nmslab import check, scenes, widgets
 # ## 1 · A point is not a curve
 #
 # A **score threshold** $\tau_s$ keeps the detections whose score is at least $\tau_s$. **Precision**
-# is the share of those that are hits, and **recall** is the share of the real objects that they find.
-# Together the two make an **operating point**.
+# is the share of those that are **hits**, each matched to an object of its own; the rest are false
+# alarms. **Recall** is the share of the objects that they find. Together the two make an **operating point**.
 #
 # **Guess first.** Below is the detector from the quotation. As you lower $\tau_s$ from 0.95 to 0.6,
 # which of these will change: precision, recall, AP?
@@ -39,7 +39,8 @@ widgets.Curve(six, score_threshold=0.95)
 # curve stays put. That perfect precision was bought by missing two objects out of three.
 #
 # </details>
-#
+
+# %% [markdown]
 # The precision-recall curve is *all* the operating points at once. **AP** is the area under its
 # **envelope**, the best precision available at each recall or beyond. So $\tau_s$ is no part of AP.
 #
@@ -113,7 +114,7 @@ point_or_curve = {
 check.point_or_curve(point_or_curve)
 
 # %% [markdown]
-# ## 4 · Another "obviously"
+# ## 4 · More tolerant, fewer boxes?
 #
 # NMS goes down the boxes from the highest score. Each box still standing is kept, and suppresses the
 # later ones whose IoU with it is at least τ. A higher τ is more tolerant, so *obviously* it keeps at
@@ -125,7 +126,6 @@ check.point_or_curve(point_or_curve)
 sketch = widgets.Suppression(
     [(2, 2, 14, 12), (6, 4, 18, 14), (20, 4, 30, 14), (22, 7, 32, 17)],
     [0.9, 0.8, 0.7, 0.6],
-    methods=("hard",),
 )
 sketch
 

@@ -30,7 +30,7 @@ EXERCISE = Questions(
     points=2,
     hints=(
         "A to F are the indices 0 to 5. `only` takes the ones that stay.",
-        "Copy the example that leaves out A, and leave out a different index.",
+        "Copy the example that leaves out C, and leave out a different index.",
         "For the last entry, write out the six scores with the last one changed. Make a scene of "
         "`six.boxes`, those scores and `six.gt_boxes`, and give it to `ap_of`.",
     ),
