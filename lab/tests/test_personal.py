@@ -128,6 +128,16 @@ def test_every_scene_has_its_duplicates_and_a_miss():
         assert ((nmslab.iou_matrix(scene.boxes, scene.gt_boxes) > 0).sum(axis=1) <= 1).all()
 
 
+def test_nms_would_remove_the_duplicate_for_some_learners_only():
+    removed = set()
+    for student in CLASS:
+        scene = SCENES["own_ap"](student)
+        fits = nmslab.iou_matrix(scene.boxes, scene.gt_boxes) >= 0.5
+        pair = scene.boxes[fits[:, fits.sum(axis=0).argmax()]]
+        removed.add(nmslab.compute_iou(*pair) >= 0.5)
+    assert removed == {True, False}
+
+
 @pytest.mark.parametrize(
     ("name", "key", "most"),
     [("own_nms", "ious", 2), ("own_nms", "keep", 10), ("own_ap", "ious", 1), ("own_ap", "ap", 30)],

@@ -45,9 +45,10 @@ widgets.Suppression(astronaut, method="none", methods=("none", "hard"))
 # this a face?" Move a good window by a pixel or two and the honest answer is still yes.
 #
 # </details>
-#
-# The tidy pictures that you have seen in papers and demos were tidied *afterwards*. We shall come
-# back to that slider in a moment.
+
+# %% [markdown]
+# The tidy pictures that you have seen in papers and demos were tidied *afterwards*. Press **Hard** for
+# a preview. We shall see how the trick is done in a moment.
 
 # %% [markdown]
 # ## Two boxes, one object
@@ -67,15 +68,18 @@ best_two = astronaut.only(nmslab.rank(astronaut.boxes, astronaut.scores)[:2])
 widgets.Matching(best_two)
 
 # %% [markdown]
-# The ground truth is G0. Now **drag A off the face** and onto the helmet, and watch B, which you
-# have not touched. Then drag B away too.
+# G0 is the ground truth, and "IoU" measures overlap, from 0 (apart) to 1 (identical). A box that
+# finds an object is a **hit**, any other box is a **false alarm**, and an object that nobody finds
+# is a **miss**.
+#
+# Now **drag A by its label** onto the helmet, and watch B, which you have not touched. Then drag B
+# away too.
 #
 # <details><summary>Which was it, and why?</summary>
 #
 # One success and one mistake. Each object can be found only once, and the most confident box has
-# first claim. That box is a **hit**. The other is a **duplicate**, and counts as a
-# **false alarm**, just like a box on the helmet. With A gone, B becomes the hit. With both gone,
-# the face is a **miss**.
+# first claim. The other is a duplicate, and counts as a false alarm, just like a box on the
+# helmet. With A gone, B becomes the hit. With both gone, the face is a miss.
 #
 # Harsh? Picture a camera that counts the people boarding a lifeboat. Counting one of them twice
 # is not a harmless extra. And if duplicates earned credit, any detector could top the table by
@@ -86,13 +90,13 @@ widgets.Matching(best_two)
 # %% [markdown]
 # ## Tidying up
 #
-# So the duplicates have to go. The usual broom is **non-maximum suppression**, or **NMS**:
+# So the **duplicates**, the spare boxes on an object, have to go. The usual broom is **non-maximum suppression**, or **NMS**:
 #
 # > Keep the most confident box. Throw away the boxes that overlap it too much.
 # > Do the same with whatever is left.
 #
-# Overlap runs from 0 (apart) to 1 (identical), and "too much" means at least a threshold that we
-# choose, called **τ** (tau). **To be left with fewer boxes, would you move τ up or down?**
+# "Too much" means an overlap of at least **τ** (tau), a threshold that we choose.
+# **To be left with fewer boxes, would you move τ up or down?**
 
 # %%
 widgets.Suppression(astronaut, iou_threshold=1.0)
@@ -165,17 +169,18 @@ widgets.Suppression(coins, method="none", methods=("none", "hard"))
 for tau in (1.0, 0.9, 0.8, 0.5, 0.0):
     tidied = coins.only(nmslab.nms(coins.boxes, coins.scores, tau))
     _, ap = nmslab.mean_ap(*scenes.records([tidied]))
-    print(f"τ = {tau}   boxes kept: {len(tidied.boxes):4}   AP {ap:.2f}  {'█' * round(40 * ap)}")
+    print(f"τ = {tau}   boxes kept: {len(tidied.boxes):4}   AP {ap:.2f}  {'■' * round(40 * ap)}")
 
 # %% [markdown]
 # <details><summary>What happened?</summary>
 #
 # AP climbs from 0.13 to 0.79, about six times over, with the very same detector. Then it
-# collapses: at τ = 0 any overlap at all is "too much", even none, and a single box survives.
+# collapses: at τ = 0 even no overlap is "too much", and a single box survives.
 # A reported AP is never the work of the model alone.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## Three jobs, three owners
 #
 # | Who | Looks at | Produces |
@@ -225,7 +230,7 @@ check.cat_predictions(cat_predictions)
 # | Type | To get |
 # |:--|:--|
 # | `nmslab check 1-chapter` | your points so far, and what is left to do |
-# | `nmslab pack 1-chapter` | the one zip to hand in |
+# | `nmslab pack 1-chapter` | `1-chapter-hand-in.zip`, the one file to hand in |
 #
 # Both run your notebooks afresh, so keep each answer in its answer cell. Add as many cells of your
 # own as you like for experiments. The grader repeats the checks that you see, and tries the

@@ -2,6 +2,7 @@
 # # Definitions
 #
 # When are two boxes "the same", and when is a box "right"? One measure of overlap settles both.
+#
 # By the end of this notebook you will be able to
 #
 # - measure a box, and the overlap of two boxes;
@@ -13,7 +14,6 @@
 # or to two decimals. For a hint on any task, run `check.<its name>.hint()`.
 
 # %%
-import nmslab
 from nmslab import check, scenes, widgets
 
 # %% [markdown]
@@ -26,13 +26,13 @@ from nmslab import check, scenes, widgets
 #
 # <details><summary>Decide, then look</summary>
 #
-# Ten. Boxes are **half-open**, like Python's `range(0, 10)`: the min edges belong to the box, and
-# the max edges do not. Some older tools count both ends, which is why you will meet a `+ 1` in
-# other people's code. There is none in this course.
+# Ten, just as Python's `range(0, 10)` has ten numbers. Some older tools count both ends, which is
+# why you will meet a `+ 1` in other people's code. There is none in this course.
 #
 # </details>
 
 # %% [markdown]
+# Boxes are **half-open**: the min edges belong to the box, and the max edges do not.
 # A point $(x, y)$ is in the box when $x_{\min} \le x < x_{\max}$ and $y_{\min} \le y < y_{\max}$, so
 #
 # $$\text{area} = (x_{\max} - x_{\min})\,(y_{\max} - y_{\min}).$$
@@ -62,22 +62,23 @@ check.box_measures(box_measures)
 # The **intersection** of two boxes is the area that lies in both. Their **union** is the area that
 # lies in at least one. We measure overlap by **intersection over union**, or **IoU**.
 #
-# Two equal squares lie exactly on top of each other, so their IoU is 1. **Slide one sideways by
-# half its width. What is the IoU now?** Guess, then drag B until its left edge is at x = 10.
+# Lay one square exactly on an equal one, and their IoU is 1. **Slide it sideways by half its
+# width. What is the IoU now?** Guess, then drag B until its top-left corner is at (10, 5).
 
 # %%
-widgets.Overlap((4, 2, 16, 14), (4, 2, 16, 14))
+widgets.Overlap((5, 5, 15, 15), (20, 8, 30, 18))
 
 # %% [markdown]
-# <details><summary>Did you say a half?</summary>
+# <details><summary>What is it, and why?</summary>
 #
-# Most people do. It is 1/3: the intersection has halved, but the union has grown as well. IoU
+# A half is tempting. It is 1/3: the intersection has halved, but the union has grown as well. IoU
 # falls faster than the eye expects, and it is down to 1/2 after only a third of the width.
 #
 # </details>
-#
-# Try three more things. Make the boxes just touch. Pull a corner until B fits inside A. Move B
-# away diagonally, and watch the two sides of the intersection.
+
+# %% [markdown]
+# Try three more things, and watch the working. Make the boxes just touch. Pull a corner until B
+# fits inside A. Move that small B away diagonally. In general,
 
 # %% [markdown]
 # $$\operatorname{IoU}(A, B) = \frac{\text{intersection}}{\text{area}(A) + \text{area}(B) - \text{intersection}}$$
@@ -149,7 +150,7 @@ check.iou_values(iou_values)
 widgets.Suppression(scenes.five_boxes(), iou_threshold=1.0)
 
 # %% [markdown]
-# Go on down to 0, and note the τ at which each box disappears. Compare it with the IoU in the
+# Go on down to 0, and note the τ at which each box is suppressed. Compare it with the IoU in the
 # table.
 #
 # <details><summary>How many, and when do the others go?</summary>
@@ -194,7 +195,7 @@ check.who_survives(who_survives)
 # %% [markdown]
 # ## Matching
 #
-# Now the benchmark takes over. It holds the **ground truth**, one box for each real object, and a
+# Now the benchmark, which judges the detector, takes over. It holds the **ground truth**, one box for each real object, and a
 # threshold of its own, $\tau_{\text{IoU}}$. In rank order, each detection takes the *unused*
 # ground-truth box with which it has the highest IoU, provided that this IoU is at least
 # $\tau_{\text{IoU}}$. If two tie, it takes the one listed earlier.
@@ -274,7 +275,8 @@ widgets.Curve(three, steps=True)
 # right.
 #
 # </details>
-#
+
+# %% [markdown]
 # Nobody would stop in a dip when reading on gives more recall *and* more precision. So we fill in
 # the dips: the **envelope** at rank $k$ is the best precision at that rank or any later one.
 # **Average precision (AP)** is the area under the envelope, with $r_0 = 0$:
@@ -282,7 +284,7 @@ widgets.Curve(three, steps=True)
 # $$\text{AP} = \sum_k (r_k - r_{k-1}) \, \max_{j \ge k} p_j$$
 #
 # Here two hits each add a strip 1/3 wide, with heights 1 and 2/3, so AP is 5/9. On the last step,
-# **drag B onto G2** and see the area fill up.
+# **drag B by its label onto G2** and see the area fill up.
 
 # %% [markdown]
 # **Your turn (2 points).** An image has **five** objects. A detector reports four boxes, and in
@@ -322,7 +324,8 @@ check.list_quality(list_quality)
 # with the ground truth, and changing it changes the exam.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## What to take away
 #
 # | Threshold | Is compared with | Decides |
@@ -338,12 +341,13 @@ check.list_quality(list_quality)
 # **[Next: all of it by hand →](03_hand_derivations.ipynb)**
 
 # %% facts=true
+import nmslab
 from nmslab.check.exercises import match_outcomes as matching_task
 from nmslab.check.exercises import who_survives as nms_task
 
-square = (4, 2, 16, 14)
-says("It is 1/3", nmslab.compute_iou(square, (10, 2, 22, 14)))
-says("down to 1/2", nmslab.compute_iou(square, (8, 2, 20, 14)))
+square = (5, 5, 15, 15)
+says("It is 1/3", nmslab.compute_iou(square, (10, 5, 20, 15)))
+says("down to 1/2", nmslab.compute_iou(square, (5 + 10 / 3, 5, 15 + 10 / 3, 15)))
 five = scenes.five_boxes()
 says("with B is 8/17", nmslab.compute_iou(five.boxes[1], five.boxes[3]))
 says("exactly τ = 0.25", nmslab.compute_iou(five.boxes[1], five.boxes[0]))

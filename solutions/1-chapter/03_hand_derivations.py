@@ -2,7 +2,9 @@
 # # By hand
 #
 # Work through an algorithm once with a pencil, and you will know for ever what its code ought to
-# do. By the end of this notebook you will be able to
+# do.
+#
+# By the end of this notebook you will be able to
 #
 # - run NMS round by round, and give the reason for each box's fate;
 # - take a list of detections through matching, precision and recall to its AP.
@@ -12,7 +14,6 @@
 # **About 45 minutes · 12 points.** Bring paper.
 
 # %%
-import nmslab
 from nmslab import check, scenes, widgets
 
 # %% [markdown]
@@ -20,11 +21,11 @@ from nmslab import check, scenes, widgets
 #
 # Your name or student number picks your two scenes, so your neighbour's answers will be of no use
 # to you, though their explanations may be. If your instructor asked for one or the other, use
-# that. Any script will do, and capitals and spaces make no difference. Change it later and your
+# that. Any alphabet will do, and capitals and spaces make no difference. Change it later and your
 # scenes change too.
 
 # %% answer="student"
-student = ...  # in quotes, such as "Ada Lovelace" or "20270142"
+student = ...  # in quotes, such as "Your Name" or "20270142"
 ### BEGIN SOLUTION
 student = "Ada Lovelace"
 ### END SOLUTION
@@ -33,7 +34,8 @@ student = "Ada Lovelace"
 # ## NMS, together
 #
 # Non-maximum suppression (NMS) keeps the first waiting box in rank, suppresses each waiting box
-# whose IoU with it is at least τ, and repeats. IoU is intersection over union. We take τ = 0.5.
+# whose IoU with it is at least τ, and repeats. IoU is intersection over union, and a side's length is max − min.
+# We take τ = 0.5.
 #
 # | Box | `(x_min, y_min, x_max, y_max)` | Score | Area |
 # |:--|:--|:--|:--|
@@ -43,8 +45,8 @@ student = "Ada Lovelace"
 # | D | (2, 2, 12, 12) | 0.85 | 100 |
 # | E | (1, 1, 9, 9) | 0.9 | 64 |
 #
-# The rank goes by higher score, then by larger area. **Write it down. Which box is kept first, and
-# which boxes does it remove?** Then take one step forward.
+# The rank goes by higher score, then by larger area. **Before you run the next cell, write down the
+# rank. Which box is kept first, and which does it remove?** Then press **Next** once.
 
 # %%
 five = scenes.five_boxes()
@@ -68,7 +70,8 @@ widgets.Suppression(five, steps=True)
 # A shortcut: IoU reaches a half exactly when twice the intersection reaches the union.
 #
 # </details>
-#
+
+# %% [markdown]
 # **Which pairs need comparing in round 2?** Work out their IoUs, then step on to the end.
 #
 # <details><summary>The other rounds</summary>
@@ -190,7 +193,7 @@ widgets.Curve(six, steps=True)
 # %% [markdown]
 # ## AP, on your own (6 points)
 #
-# Match these seven detections at $\tau_{\text{IoU}} = 0.5$, with no NMS, and work out their AP.
+# Match the seven detections A to G with the objects G0, G1, … at $\tau_{\text{IoU}} = 0.5$, with no NMS, and work out their AP.
 # They are not in rank order yet. Each overlaps one object at most, and the sketch shows which.
 
 # %%
@@ -255,6 +258,7 @@ check.own_ap(own_ap, student)
 # %% facts=true
 from fractions import Fraction
 
+import nmslab
 from nmslab.boxes import intersection
 from nmslab.scenes.personal import matching_scene
 

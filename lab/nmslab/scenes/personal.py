@@ -87,7 +87,7 @@ def suppression_scene(student: Any) -> Scene:
 
 
 def matching_scene(student: Any) -> Scene:
-    """Seven detections of four or five objects, with a duplicate, a near thing and a miss."""
+    """Seven detections of four or five objects, with a duplicate, a close call and a miss."""
     dice = Dice(f"matching {identity(student)}")
     objects = dice.pick((4, 5))
     while True:

@@ -162,5 +162,5 @@ EXERCISE = Derivation(
         ),
     ],
     moral="Your curve stops short of recall 1. No ordering of these detections could win back "
-    "the strip that belongs to a missed object.",
+    "the strip of a missed object.",
 )
