@@ -21,7 +21,9 @@ def figure(board, name):
 
 
 def printed(notebook, expression):
-    return ast.literal_eval(notebook.run(2, f"print({expression})").inner_text().strip())
+    output = notebook.run(2, f"print({expression})")
+    expect(output).not_to_be_empty()
+    return ast.literal_eval(output.text_content().strip())
 
 
 def slide(notebook, board, name, start, end, steps=8):
