@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import secrets
+import sysconfig
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,9 @@ from nbgrader.coursedir import CourseDirectory
 from nmsgrade.errors import Refusal
 from nmsgrade.lessons import FORMAT, SOLUTIONS, lesson_files, solved_notebook
 from nmsgrade.release import STEPS, as_bytes
+
+# To make a gradebook, nbgrader runs `alembic` by name, and this environment need not be activated.
+os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
 
 SETTINGS = "nmsgrade.json"
 CONFIG = """\

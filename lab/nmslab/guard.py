@@ -105,7 +105,7 @@ def _package(frame: FrameType) -> str:
 
 def own_lines(error: BaseException) -> str:
     """The last few lines of the learner's own code on the way to an exception."""
-    others = {"nmslab", "nmsgrade", "numpy", "scipy", *sys.stdlib_module_names}
+    others = {"IPython", "nmslab", "nmsgrade", "numpy", "scipy", *sys.stdlib_module_names}
     own = [
         step for step in traceback.walk_tb(error.__traceback__) if _package(step[0]) not in others
     ]

@@ -2,11 +2,12 @@
 
 from math import isnan
 
-import nmslab
 import numpy as np
 import pytest
-from nmslab import scenes
 from pytest import approx
+
+import nmslab
+from nmslab import scenes
 
 FIVE, SIX = scenes.five_boxes(), scenes.six_detections()
 SQUARE = (0, 0, 10, 10)

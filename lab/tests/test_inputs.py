@@ -3,9 +3,10 @@
 from fractions import Fraction
 from math import inf, nan
 
-import nmslab
 import numpy as np
 import pytest
+
+import nmslab
 from nmslab import scenes
 
 FIVE = scenes.five_boxes()

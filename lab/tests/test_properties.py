@@ -3,10 +3,11 @@
 from fractions import Fraction
 from random import Random
 
-import nmslab
 import oracle
 import pytest
 from pytest import approx
+
+import nmslab
 
 THRESHOLDS = [Fraction(text) for text in ("0", "0.1", "0.25", "0.3", "1/3", "0.5", "0.7", "1")]
 ROUNDS = range(150)

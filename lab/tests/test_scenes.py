@@ -3,10 +3,11 @@
 from importlib.resources import files
 from io import BytesIO
 
-import nmslab
 import numpy as np
 import pytest
 from matplotlib.image import imread
+
+import nmslab
 from nmslab import scenes
 
 

@@ -10,9 +10,11 @@ import sysconfig
 
 import nbformat
 import pytest
-from nmslab.cli import main
-from nmslab.cli.working_copy import released_course, top_up
 from playwright.sync_api import expect, sync_playwright
+
+from nmslab.cli import main
+from nmslab.cli.working_copy import top_up
+from nmslab.handin.notebooks import COURSE
 
 NMSLAB = shutil.which("nmslab", path=sysconfig.get_path("scripts"))
 LESSON = "part/lesson.ipynb"
@@ -78,7 +80,7 @@ def test_a_damaged_record_loses_nothing(course, mine, record):
     ("arguments", "message"),
     [
         ([__file__], "needs a folder"),
-        ([str(released_course())], "originals"),
+        ([str(COURSE)], "originals"),
         (["--ServerApp.base_url", "/x"], "--name=value"),
         (["--port", "70000"], "65535"),
     ],

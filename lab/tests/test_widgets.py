@@ -3,13 +3,14 @@
 import html
 import re
 
-import nmslab
 import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+import nmslab
 from nmslab import scenes, widgets
 from nmslab.widgets.answers import with_argument
-from traitlets.config import Config
 
 FIVE, SIX = scenes.five_boxes(), scenes.six_detections()
 

@@ -95,6 +95,8 @@ def _smallest_failure(
         trial, outcome = failure
         return not first_slips or explains(exercise.imitate, first_slips, trial.case, outcome)
 
+    best, retry = next(filter(shows_first, failures), failures[0]), attempt
+
     def fails_alike(case: Case) -> bool:
         nonlocal best, retry
         if retry.cut_short:  # one endless call is enough to wait for
@@ -104,7 +106,6 @@ def _smallest_failure(
         best = alike[0] if alike else best
         return bool(alike)
 
-    best, retry = next(filter(shows_first, failures), failures[0]), attempt
     shrink(best[0].case, exercise.cases, fails_alike)
     return best
 

@@ -16,6 +16,7 @@ from nmslab.check.verdict import Verdict, right, wrong
 from nmslab.guard import plain
 
 VISIBLE_SEED = 0
+LAST = 99  # more delicate than any scene
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -74,9 +75,13 @@ class Function(Exercise):
         return sorted(trials, key=lambda t: (t.delicate > 0, t.hidden, t.delicate, bulk(t.case)))
 
     def _with_defaults(self) -> list[Trial]:
-        """The worked example once more, leaving out the arguments that have defaults."""
-        trial, defaults = self.trial(self.cases.example), self.reference.__defaults__
-        return [replace(trial, args=trial.args[: -len(defaults)], delicate=9)] if defaults else []
+        """The designed core cases once more, leaving out arguments that are at their defaults."""
+        defaults = list(self.reference.__defaults__ or ())
+        return [
+            replace(trial, args=trial.args[: -len(defaults)], delicate=LAST)
+            for trial in map(self.trial, self.cases.designed if defaults else ())
+            if not trial.delicate and trial.args[-len(defaults) :] == defaults
+        ]
 
     def _best_attempt(self, answer: Any, seed: int | None) -> Attempt | None:
         """The function as it is, or with its faulty helpers mended if it does no worse so."""

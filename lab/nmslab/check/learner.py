@@ -14,6 +14,8 @@ import nmslab
 from nmslab import boxes, guard
 from nmslab.guard import Outcome
 
+SECONDS = guard.CPU_SECONDS  # for one call
+
 
 def _floats(values: Any) -> Any:
     return np.asarray(values, dtype=np.float64)
@@ -62,8 +64,9 @@ class LocalFunction(LearnerFunction):
         outcomes = []
         with self._mending(mended):
             for args in calls:
-                outcomes.append(guard.run(self.function, args, forbidden=forbidden))
-                if outcomes[-1].trouble in ("endless", "unwritten"):
+                outcome = guard.run(self.function, args, seconds=SECONDS, forbidden=forbidden)
+                outcomes.append(outcome)
+                if outcome.trouble in ("endless", "unwritten"):
                     break
         return outcomes
 

@@ -85,9 +85,9 @@ def in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
-def show(text: str, html: str) -> None:
+def show(text: str, html: str = "") -> None:
     """Show the HTML in a notebook, and the text anywhere else."""
-    if in_notebook():
+    if html and in_notebook():
         from IPython.display import display
 
         display({"text/plain": text, "text/html": html}, raw=True)

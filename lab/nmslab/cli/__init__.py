@@ -12,6 +12,8 @@ from importlib.metadata import version
 
 COMMANDS = {
     "start": "Copy the course to a folder of your own, and open it in JupyterLab.",
+    "check": "Run the checks of a notebook or folder, and show the points so far.",
+    "pack": "Check an assignment, and write the one zip to hand in.",
 }
 
 

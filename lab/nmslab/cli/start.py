@@ -5,7 +5,8 @@ import sysconfig
 from argparse import ArgumentParser
 from pathlib import Path
 
-from nmslab.cli.working_copy import STATE, released_course, top_up
+from nmslab.cli.working_copy import STATE, top_up
+from nmslab.handin.notebooks import COURSE
 
 # Jupyter reads this folder ahead of the user's own configuration, and never writes to it.
 JUPYTER_SETTINGS = Path(__file__).with_name("jupyter")
@@ -14,7 +15,7 @@ JUPYTER_SETTINGS = Path(__file__).with_name("jupyter")
 def run(parser: ArgumentParser, arguments: list[str]) -> int:
     """Top up the copy, say what changed, and serve it until the learner stops the server."""
     folder, jupyter_options = _parse(parser, arguments)
-    added, outdated = top_up(released_course(), folder)
+    added, outdated = top_up(COURSE, folder)
     print(f"Your work is in {folder}")
     if added:
         print(f"Added {', '.join(added) if len(added) <= 5 else f'{len(added)} files'}.")

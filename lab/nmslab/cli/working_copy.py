@@ -8,12 +8,6 @@ from pathlib import Path
 STATE = ".nmslab"  # a hidden folder in the copy
 
 
-def released_course() -> Path:
-    """The notebooks as released: inside the package in a wheel, at the top of a checkout."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "course" if (package / "course").is_dir() else package.parents[1] / "course"
-
-
 def top_up(course: Path, folder: Path) -> tuple[list[str], list[str]]:
     """Copy what the folder lacks. Returns the files added, and those from another release."""
     if folder.resolve().is_relative_to(course.resolve()):

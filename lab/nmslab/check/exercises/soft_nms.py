@@ -113,7 +113,8 @@ EXERCISE = Function(
         example=with_drop(suppression.EXAMPLE),
         designed=[
             *filter(fair, map(with_drop, suppression.DESIGNED)),
-            with_drop(strips([(0, 4), (0, 3)], [0.9, 0.3])),
+            with_drop(strips([(0, 4), (0, 3)], [0.9, 0.39])),
+            with_drop(strips([(0, 4), (0, 3)], [0.9, 0.41])),
             with_drop(strips([(0, 4), (0, 3)], [0.9, 0.8]), 0.3),
             with_drop(strips([(0, 4), (0, 3)], [0.9, 0.5]), 0.125),  # lands on score_drop
             with_drop(strips([(0, 2), (3, 5)], [0.9, 0.05])),

@@ -1,0 +1,60 @@
+"""Find a learner's notebooks, and of several copies of a lesson choose the one that counts."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from nmslab.handin.notebooks import Notebook, Recogniser, Unreadable, read
+from nmslab.handin.plan import Plan, plan
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A learner's copy of a lesson."""
+
+    name: str  # of its file
+    data: bytes
+    plan: Plan
+
+
+@dataclass
+class Work:
+    """One learner's files, sorted out."""
+
+    copies: dict[str, Copy] = field(default_factory=dict)  # by lesson
+    passed_over: dict[str, str] = field(default_factory=dict)  # file name: the lesson it repeats
+    unreadable: dict[str, str] = field(default_factory=dict)  # file name: why
+    foreign: list[str] = field(default_factory=list)  # notebooks that are no lesson
+
+
+def is_litter(name: str) -> bool:
+    """Whether a path is something that Jupyter, macOS or Windows left behind."""
+    parts = PurePosixPath(name).parts
+    return any(part.startswith(".") and part != ".." or part == "__MACOSX" for part in parts)
+
+
+def sort_out(
+    files: Iterable[tuple[str, bytes]], lessons: Mapping[str, Notebook], recognise: Recogniser
+) -> Work:
+    """Of several copies, the one with most answers counts; then the one that has kept the lesson's
+    file name; then the last."""
+    work = Work()
+    for name, data in files:
+        try:
+            notebook = read(data)
+        except Unreadable as reason:
+            work.unreadable[name] = str(reason)
+            continue
+        if (lesson := recognise(notebook)) is None:
+            work.foreign.append(name)
+            continue
+        rivals = [Copy(name, data, plan(notebook, lessons[lesson]))]
+        rivals += [work.copies[lesson]] if lesson in work.copies else []
+        rivals.sort(key=lambda copy: _merit(copy, lesson), reverse=True)
+        work.copies[lesson] = rivals[0]
+        work.passed_over |= {loser.name: lesson for loser in rivals[1:]}
+    return work
+
+
+def _merit(copy: Copy, lesson: str) -> tuple[int, bool]:
+    return copy.plan.attempted, PurePosixPath(copy.name).stem == PurePosixPath(lesson).name
