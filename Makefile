@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: start test lint dev-tools browser
+.PHONY: start test bench lint dev-tools browser
 
 # make start ARGS="my-folder --port 9000"
 start: $(UV)
@@ -14,6 +14,14 @@ start: $(UV)
 test: lint browser
 	$(BIN)/nmsgrade build --check
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# make bench ONLY=checks
+ONLY ?= *
+bench: browser
+	$(UV) sync --inexact --group bench
+	@for script in lab/benchmarks/$(ONLY).py grader/benchmarks/$(ONLY).py; do \
+		if [ -f $$script ]; then echo "\n## $$script"; $(BIN)/python $$script || exit 1; fi; \
+	done
 
 lint: dev-tools
 	$(BIN)/ruff check

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Are two confident boxes better than one?
+# # 1 · Are two confident boxes better than one?
 #
 # A detector draws a box round a face, and is almost sure of it. Then it draws a second box round
 # the same face, and is almost sure of that one too. Has it done twice as well?

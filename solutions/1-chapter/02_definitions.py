@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Definitions
+# # 2 · Definitions
 #
 # When are two boxes "the same", and when is a box "right"? One measure of overlap settles both.
 #

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # By hand
+# # 3 · By hand
 #
 # Work through an algorithm once with a pencil, and you will know for ever what its code ought to
 # do.

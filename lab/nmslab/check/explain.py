@@ -35,7 +35,8 @@ def explain(exercise: "Function", attempt: Attempt) -> Verdict:
         found = (*found, generic.CHANGES_INPUTS)
     if unnamed:
         crashed = shown and shown[1].trouble == "crash"
-        headline, lines = f"`{exercise.id}` {'crashes' if crashed else 'goes wrong'} here", []
+        headline = f"`{exercise.id}` {'crashes' if crashed else 'gives a wrong result'}"
+        lines = shown[1].detail.splitlines()[:1] if shown else []
     else:
         headline, lines = found[0].title, [found[0].why]
     verdict = Verdict("wrong", headline, mistakes=tuple(mistake.title for mistake in found))

@@ -34,10 +34,12 @@ def parsed(source: str) -> Code:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Code()
     symbols = table.get_symbols()
+    loops = (statement.target for statement in statements if isinstance(statement, ast.For))
+    counters = {n.id for target in loops for n in ast.walk(target) if isinstance(n, ast.Name)}
     return Code(
         valid=True,
         binds=frozenset(s.get_name() for s in symbols if s.is_assigned() or s.is_imported()),
-        reads=frozenset(_global_reads(table)),
+        reads=frozenset(_global_reads(table)) - counters,
         only_checks=without_magics == "\n".join(lines) and all(map(_is_check, statements)),
     )
 

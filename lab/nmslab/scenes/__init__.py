@@ -2,7 +2,7 @@
 
 from nmslab.scenes.generated import clustered, procedural_images
 from nmslab.scenes.photographs import PHOTOS, photo, photos
-from nmslab.scenes.scene import Scene, box_name, records
+from nmslab.scenes.scene import Scene, box_name, from_hits, from_records, records
 from nmslab.scenes.worked import crowd, five_boxes, six_detections, two_images
 
 __all__ = [
@@ -12,6 +12,8 @@ __all__ = [
     "clustered",
     "crowd",
     "five_boxes",
+    "from_hits",
+    "from_records",
     "photo",
     "photos",
     "procedural_images",

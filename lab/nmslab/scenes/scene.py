@@ -1,6 +1,6 @@
 """One image's detections and ground truth."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nmslab.inputs import Boxes, Scores, as_boxes, as_scores, one_each
+
+Records = Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +76,33 @@ def records(scenes: Iterable[Scene]) -> tuple[list[Mapping[str, Any]], list[Mapp
         for cls, box in zip(scene.gt_classes.tolist(), scene.gt_boxes.tolist(), strict=True):
             gts.append({"image_id": image_id, "cls": cls, "box": box})
     return dets, gts
+
+
+def from_records(dets: Records, gts: Records) -> list[Scene]:
+    """One scene for each image of `mean_ap`'s `dets` and `gts`."""
+
+    def column(rows: Records, key: str, image_id: Any) -> list[Any]:
+        return [row[key] for row in rows if row["image_id"] == image_id]
+
+    sources = [(dets, "box"), (dets, "score"), (gts, "box"), (dets, "cls"), (gts, "cls")]
+    return [
+        Scene.of(*(column(rows, key, image) for rows, key in sources), title=f"Image {image}")
+        for image in sorted({row["image_id"] for row in [*dets, *gts]})
+    ]
+
+
+def from_hits(tp: Sequence[bool], order: Sequence[int], n_gt: int) -> Scene:
+    """A scene whose matching gives this ranked list: hits on a row of objects, the rest below."""
+    truth = [(12 * place, 0, 12 * place + 10, 10) for place in range(n_gt)]
+    boxes, scores = np.zeros((len(tp), 4)), np.zeros(len(tp))
+    placed = [0, 0]  # false alarms and hits so far
+    for place, index in enumerate(order):
+        hit = int(tp[index])
+        left, top = 12 * placed[hit] + 1, 1 if hit else 16
+        boxes[index] = left, top, left + 10, top + 10
+        scores[index] = round(1 - (place + 1) / max(10, len(tp) + 1), 3)
+        placed[hit] += 1
+    return Scene.of(boxes, scores, truth)
 
 
 def box_name(index: int) -> str:

@@ -7,7 +7,8 @@ import pytest
 from answers import LOOPS, STYLES, defined, edited
 
 import nmslab
-from nmslab import check, guard, widgets
+from nmslab import check, guard, scenes, widgets
+from nmslab.check.cases import as_code
 from nmslab.check.functions import Function
 from nmslab.check.learner import LearnerFunction
 
@@ -83,6 +84,22 @@ def test_the_scene_is_the_smallest_and_the_pasted_code_shows_the_same(capsys):
     assert namespace["boxes"].shape == (3, 4) and namespace["boxes"].max() < 8
     opened = eval(widget, namespace | {"widgets": widgets})
     np.testing.assert_array_equal(opened.scene.boxes, namespace["boxes"])
+
+
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if getattr(check, name).widget])
+def test_every_visible_case_opens_in_its_widget(name):
+    exercise = getattr(check, name)
+    namespace = {"np": np, "scenes": scenes, "widgets": widgets, name: exercise.reference}
+    for trial in exercise.trials(None)[::3]:
+        exec(as_code(trial.case), namespace)
+        assert eval(exercise.widget, namespace)._repr_mimebundle_()
+
+
+def test_a_ranked_list_becomes_a_scene_that_gives_it_back():
+    for trial in check.all_point_ap.trials(None):
+        scene = scenes.from_hits(*trial.args)
+        matched = nmslab.match_detections(scene.boxes, scene.scores, scene.gt_boxes)
+        assert guard.plain(matched) == guard.plain(trial.args[:2])
 
 
 @pytest.mark.parametrize("name", ["nms", "soft_nms", "match_detections", "mean_ap"])

@@ -88,6 +88,7 @@ EXERCISE = Function(
     ],
     narrate=hits.narrate,
     draw=hits.draw_true_curve,
+    widget="widgets.Curve(scenes.from_hits(tp, order, n_gt), all_point_ap=all_point_ap)",
     hints=(
         "The shaded area is a row of rectangles. How wide is each, and how high?",
         "The best precision from here on is a running maximum, taken from the end of the list.",

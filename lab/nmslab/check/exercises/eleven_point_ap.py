@@ -70,6 +70,7 @@ EXERCISE = Function(
     ],
     narrate=hits.narrate,
     draw=hits.draw_true_curve,
+    widget="widgets.Curve(scenes.from_hits(tp, order, n_gt), eleven_point_ap=eleven_point_ap)",
     hints=(
         "You have just done this by hand. What did you look up, for each of the eleven recalls?",
         "Compare `3 * 0.1` with `3 / 10` in a cell. Which of them is a recall of 3 in 10?",

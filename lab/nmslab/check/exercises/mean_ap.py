@@ -15,7 +15,7 @@ from nmslab.check.families.scenes import Box
 from nmslab.check.functions import Function
 from nmslab.check.mistakes import CRASHES_ON_EMPTY, IGNORES_THRESHOLD, Mistake, Slips
 from nmslab.check.shrink import rounder_scores, simpler_boxes, without_a_row
-from nmslab.scenes import Scene, records, two_images
+from nmslab.scenes import from_records, records, two_images
 
 Rows = list[dict[str, Any]]
 
@@ -136,7 +136,7 @@ def narrate(case: Case) -> str:
     order = scenes.ranking(frozenset(), *as_one_image(case)[:2])
     ranked = _with_hits(frozenset(), [dets[index] for index in order], gts, tau)
     return " ".join(
-        f"Class {cls} has {len(_where(gts, cls=cls))} ground-truth box(es), and its ranked list is "
+        f"Class {cls} has M = {len(_where(gts, cls=cls))}, and its ranked list is "
         + (", ".join("TP" if det["tp"] else "FP" for det in _where(ranked, cls=cls)) or "empty")
         + "."
         for cls in sorted(set(_column(dets + gts, "cls")))
@@ -145,12 +145,8 @@ def narrate(case: Case) -> str:
 
 def draw(case: Case, result: Any) -> str:
     """Each image."""
-    pictures = []
-    for image in sorted(set(_column(case["dets"] + case["gts"], "image_id"))):
-        dets, gts = _where(case["dets"], image_id=image), _where(case["gts"], image_id=image)
-        found = _column(dets, "box"), _column(dets, "score"), _column(gts, "box")
-        scene = Scene.of(*found, _column(dets, "cls"), _column(gts, "cls"))
-        pictures.append(f"<div>Image {image}<br>{drawing.scene(scene)}</div>")
+    images = from_records(case["dets"], case["gts"])
+    pictures = [f"<div>{image.title}<br>{drawing.scene(image)}</div>" for image in images]
     return f'<div style="display:flex;flex-wrap:wrap;gap:1em">{"".join(pictures)}</div>'
 
 
@@ -237,6 +233,7 @@ EXERCISE = Function(
     ],
     narrate=narrate,
     draw=draw,
+    widget="widgets.ManyImages(scenes.from_records(dets, gts), iou_threshold, mean_ap=mean_ap)",
     tidy=tidy,
     hints=(
         "Which step happens inside one image, and which across all of them?",

@@ -53,6 +53,7 @@ EXERCISE = Function(
     ],
     narrate=hits.narrate,
     draw=draw,
+    widget="widgets.Curve(scenes.from_hits(tp, order, n_gt), precision_recall=precision_recall)",
     hints=(
         "Say each in words: precision is a share of what, and recall a share of what?",
         "Does the function use every one of its arguments?",

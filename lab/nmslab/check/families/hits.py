@@ -131,7 +131,7 @@ RECALL_MISTAKES = (
 def narrate(case: Case) -> str:
     """The ranked list in words."""
     hits = ", ".join(f"{letter}P" for letter in _spelled(case))
-    listed = f"In rank order the detections are {hits}" if hits else "There are no detections"
+    listed = f"The ranked list is {hits}" if hits else "There are no detections"
     return f"{listed}, and the number of ground-truth boxes is {case['n_gt']}."
 
 
