@@ -15,7 +15,7 @@ test: lint browser
 	$(BIN)/nmsgrade build --check
 	$(BIN)/pytest -n 2 $(ARGS)
 
-# make bench ONLY=checks
+# make bench ONLY=checking
 ONLY ?= *
 bench: browser
 	$(UV) sync --inexact --group bench
