@@ -6,6 +6,7 @@ This protects a learner from accidents. It is no sandbox: the grader confines co
 import dis
 import io
 import sys
+import threading
 import time
 import traceback
 import warnings
@@ -26,6 +27,9 @@ PATIENCE = 10  # a call that merely waits gets this many times as long
 MOST_PRINTED = 600  # characters
 MOST_ITEMS = 1_000_000  # taken from one iterable
 JUMP_TO_SELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` starts no new line
+
+# A widget's callback may run on another thread than a cell, and both swap the one `sys.stdout`.
+_ONE_AT_A_TIME = threading.RLock()
 
 Trouble = Literal["", "unwritten", "endless", "borrowed", "crash"]
 
@@ -49,18 +53,19 @@ def run(
     forbidden: Collection[str] = (),
 ) -> Outcome:
     """Call the function on copies of `args`. It may not enter the library's `forbidden` names."""
-    copies, printed, watch = deepcopy(args), _Printed(), _Watch(seconds, forbidden)
-    value, detail, trouble = None, "", watch.trouble
-    try:
-        with redirect_stdout(printed), redirect_stderr(printed), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            value = watch.call(function, copies)
-    except NotImplementedError as error:
-        trouble, detail = "unwritten", own_lines(error)
-    except _Stop as error:
-        detail = own_lines(error)
-    except (Exception, SystemExit) as error:
-        trouble, detail = "crash", f"{type(error).__name__}: {error!s:.300}\n{own_lines(error)}"
+    with _ONE_AT_A_TIME:
+        copies, printed, watch = deepcopy(args), _Printed(), _Watch(seconds, forbidden)
+        value, detail, trouble = None, "", watch.trouble
+        try:
+            with redirect_stdout(printed), redirect_stderr(printed), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                value = watch.call(function, copies)
+        except NotImplementedError as error:
+            trouble, detail = "unwritten", own_lines(error)
+        except _Stop as error:
+            detail = own_lines(error)
+        except (Exception, SystemExit) as error:
+            trouble, detail = "crash", f"{type(error).__name__}: {error!s:.300}\n{own_lines(error)}"
     changed = not _same(copies, args)
     return Outcome(value, watch.trouble or trouble, detail.strip(), changed, printed.getvalue())
 

@@ -1,9 +1,11 @@
 """The precision-recall curve, with its envelope and the area that is AP."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
+from nmslab.drawing.labels import meet, text_width
 from nmslab.drawing.markup import (
     BLUE,
     COLOURS,
@@ -43,20 +45,15 @@ def chart(
     drawn = np.flatnonzero(finite).tolist()
     p, r = precisions[finite], recalls[finite]
     few = len(drawn) <= MOST_DOTS
-    named: list[int] = []
-    for k in drawn if len(drawn) <= MOST_NAMES else ():
-        if all(
-            abs(recalls[k] - recalls[j]) > 0.06 or abs(precisions[k] - precisions[j]) > 0.07
-            for j in named
-        ):
-            named.append(k)
+    spots = {k: (axes.x(recalls[k]), axes.y(precisions[k])) for k in drawn}
+    names = _names(spots, marks, axes) if marks and len(drawn) <= MOST_NAMES else {}
     dots = [
         _dot(
             axes,
             precisions[k],
             recalls[k],
             marks[k] if marks else None,
-            k in named,
+            names.get(k),
             len(drawn) > MOST_NAMES,
         )
         for k in drawn
@@ -153,14 +150,36 @@ def _samples(axes: _Axes, precisions: Floats, recalls: Floats, points: int) -> M
     )
 
 
+def _names(
+    spots: dict[int, tuple[float, float]], marks: Sequence[Mark], axes: _Axes
+) -> dict[int, Markup]:
+    """A name beside each point that has room for one, clear of the points and the other names."""
+    taken = [(x - 4, y - 4, x + 4, y + 4) for x, y in spots.values()]
+    names = {}
+    for k, (x, y) in spots.items():
+        width = text_width(marks[k].name)
+        for left, top in product((x + 7, x - 7 - width), (y - 14, y + 2, y - 6)):
+            place = (left, top, left + width, top + 12)
+            inside = left >= LEFT and left + width <= axes.x(1) + RIGHT and top + 12 <= axes.y(0)
+            if inside and not any(meet(place, other) for other in taken):
+                taken.append(place)
+                names[k] = text(marks[k].name, left, top + 10, "start", font_size=11, style=HALO)
+                break
+    return names
+
+
 def _dot(
-    axes: _Axes, precision: float, recall: float, mark: Mark | None, named: bool, small: bool
+    axes: _Axes,
+    precision: float,
+    recall: float,
+    mark: Mark | None,
+    name: Markup | None,
+    small: bool,
 ) -> Markup:
     x, y = axes.x(recall), axes.y(precision)
     colour = LOOKS[mark.state].colour if mark else BLUE
     hollow = mark and mark.state != "hit"
     where = f"precision {number(precision)}, recall {number(recall)}"
-    side = -1 if recall > 0.9 else 1
     return tag(
         "g",
         tag("title", f"After {mark.name}: {where}" if mark else where),
@@ -173,16 +192,7 @@ def _dot(
             stroke_width=1.8,
             style=f"fill:{PAPER if hollow else colour}",
         ),
-        mark
-        and named
-        and text(
-            mark.name,
-            x + 9 * side,
-            y + (12 if hollow else -5),
-            "start" if side > 0 else "end",
-            font_size=11,
-            style=HALO,
-        ),
+        name,
         data_key=mark and mark.key,
     )
 

@@ -1,6 +1,7 @@
 """Small finished pictures. They draw the answer that they are given, right or wrong."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from nmslab.inputs import Boxes, Scores
 from nmslab.scenes import Scene, box_name
 
 WIDTH, TALLEST = 320, 260
+NESTING = 4  # pixels between edges that would lie on one another
 SHARED = "#8558d0"  # the blue of one box mixed with the pink of the other
 
 
@@ -107,7 +109,7 @@ def detection_marks(boxes: Boxes, scores: Scores, state: str = "plain") -> list[
         Mark(
             box,
             index,
-            box_name(index),
+            box_name(index, len(boxes)),
             state,
             raw_score=score,
             score=score,
@@ -143,4 +145,16 @@ def _rows(boxes: ArrayLike) -> Boxes:
 
 def _fitted(marks: Sequence[Mark], summary: str, footer: Sequence[str] = ()) -> str:
     view = View.of(fit(np.array([mark.box for mark in marks])), WIDTH, TALLEST)
-    return stage(marks, view, summary, footer=footer)
+    return stage(_nested(marks, NESTING / view.scale), view, summary, footer=footer)
+
+
+def _nested(marks: Sequence[Mark], gap: float) -> list[Mark]:
+    """The marks, with each edge that a larger box shares drawn just inside that box's."""
+    boxes = _rows(np.array([mark.box for mark in marks]))
+    drawn, order = boxes.copy(), np.argsort(-area(boxes), kind="stable")
+    for place, index in enumerate(order):
+        box, larger = boxes[index], boxes[order[:place]]
+        shared = (larger[intersection(box, larger) > 0] == box).sum(axis=0)
+        inward = np.minimum(gap * shared, np.tile(box[2:] - box[:2], 2) / 4)
+        drawn[index] += inward * (1, 1, -1, -1)
+    return [replace(mark, box=box) for mark, box in zip(marks, drawn, strict=True)]

@@ -27,6 +27,7 @@ from nmslab.drawing.view import View, graph_paper
 
 MOST_LABELS = 26  # a scene with more detections than this is busy, and labels only its best
 BUSY_LABELS = 6
+MOST_IN_FULL = 8  # with more detections, a discarded one is labelled by its name alone
 ON_PHOTO = {
     BLUE: "#4db2ff",
     GREEN: "#35ea7c",
@@ -135,17 +136,15 @@ def stage(
     busy = len(found) > MOST_LABELS
     strong = [mark for mark in found if not LOOKS[mark.state].faint]
     faint = [mark for mark in found if LOOKS[mark.state].faint]
-    named = strong[:BUSY_LABELS] if busy or on_photo else found
-    named = named + truth * (len(truth) <= (BUSY_LABELS if busy or on_photo else MOST_LABELS))
+    sparing = busy or on_photo
+    named = strong[:BUSY_LABELS] if sparing else strong
+    named = named + truth * (len(truth) <= (BUSY_LABELS if sparing else MOST_LABELS))
+    named += faint * (not sparing)
     named = list({mark.key: mark for mark in named + [m for m in marks if m.active]}.values())
     fading = len(strong) > MOST_LABELS
     layers = [
-        [
-            _ghost(mark, view, on_photo)
-            if busy and not mark.active
-            else _outline(mark, view, on_photo)
-            for mark in faint
-        ],
+        [_ghost(mark, view, on_photo) for mark in found if busy],
+        [_outline(mark, view, on_photo) for mark in faint if mark.active or not busy],
         [_outline(mark, view, on_photo) for mark in truth],
         [
             _outline(mark, view, on_photo, 0.4 * mark.weight if fading else 1)
@@ -157,17 +156,21 @@ def stage(
         view.height + 17 * len(footer),
         summary,
         graph_paper(view) if backdrop is None else backdrop,
-        layers,
-        _labels(named, view, busy or on_photo),
+        [tag("g", layer) for layer in layers],
+        _labels(named, view, len(found) > MOST_IN_FULL),
         [_handles(mark, view) for mark in marks if handles and (mark.active or len(marks) <= 2)],
         [text(line, view.width / 2, view.height + 9 + 17 * row) for row, line in enumerate(footer)],
     )
 
 
 def _ghost(mark: Mark, view: View, on_photo: bool) -> Markup:
-    """One of hundreds of discarded boxes: a hairline that cannot be grabbed."""
-    frame = " ".join(f'{name}="{value:.1f}"' for name, value in view.frame(mark.box).items())
-    paint = 'stroke="#fff" opacity=".1"' if on_photo else f'stroke="{GREY}" opacity=".4"'
+    """One of hundreds of discarded boxes: a hairline that cannot be grabbed. Any other box leaves
+    a blank, so that the rest keep their places in the page from one frame to the next."""
+    if mark.active or not LOOKS[mark.state].faint:
+        return Markup("<g></g>")
+    left, top, right, bottom = view.place(mark.box)
+    frame = f'x="{left:.1f}" y="{top:.1f}" width="{right - left:.1f}" height="{bottom - top:.1f}"'
+    paint = 'stroke="#ffffff1a"' if on_photo else f'stroke="{GREY}66"'
     names = f'data-key="{mark.key}" data-box="{mark.index}" data-state="{mark.state}"'
     return Markup(f'<rect {frame} fill="none" stroke-width=".6" {paint} {names}></rect>')
 
@@ -201,15 +204,23 @@ def _handles(mark: Mark, view: View) -> Markup:
     return tag("g", dots, stroke=LOOKS[mark.state].colour, stroke_width=1.5, style=f"fill:{PAPER}")
 
 
-def _labels(marks: Sequence[Mark], view: View, optional: bool) -> list[Markup]:
-    """Each label, pinned to a corner of its box. An optional one gives way to the earlier ones."""
-    places = label_places([m.label for m in marks], [view.place(m.box) for m in marks], view)
+def _wordings(mark: Mark, crowded: bool) -> list[str]:
+    """A mark's label in full, and in brief for where there is no room."""
+    look = LOOKS[mark.state]
+    brief = " ".join(filter(None, (mark.name, look.sign, "≠" * mark.differs)))
+    return [brief] if crowded and look.faint and not mark.active else [mark.label, brief]
+
+
+def _labels(marks: Sequence[Mark], view: View, crowded: bool) -> list[Markup]:
+    """Each label, pinned to a corner of its box. One that finds no room is left out."""
+    wordings = [_wordings(mark, crowded) for mark in marks]
+    places = label_places(wordings, [view.place(mark.box) for mark in marks], view)
     labels = []
-    for mark, ((left, top, right, bottom), (x, y), clear) in zip(marks, places, strict=True):
-        if optional and not clear and not mark.active:
+    for mark, (label, (left, top, right, bottom), (x, y), clear) in zip(marks, places, strict=True):
+        if not clear and not mark.active:
             continue
         look = LOOKS[mark.state]
-        hollow = look.faint or mark.is_truth
+        hollow = look.faint or mark.is_truth or mark.state == "decayed"
         plate = tag(
             "rect",
             x=left,
@@ -221,7 +232,7 @@ def _labels(marks: Sequence[Mark], view: View, optional: bool) -> list[Markup]:
             style=f"fill:{PAPER if hollow else look.colour}",
         )
         words = text(
-            mark.label,
+            label,
             (left + right) / 2,
             top + 12,
             font_size=11,

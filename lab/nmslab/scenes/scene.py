@@ -105,6 +105,6 @@ def from_hits(tp: Sequence[bool], order: Sequence[int], n_gt: int) -> Scene:
     return Scene.of(boxes, scores, truth)
 
 
-def box_name(index: int) -> str:
-    """What pictures and messages call a detection: A to Z, then its index."""
-    return chr(ord("A") + index) if 0 <= index < 26 else f"#{index}"
+def box_name(index: int, among: int = 0) -> str:
+    """What pictures and messages call a detection: A to Z, or its index if those are too few."""
+    return chr(ord("A") + index) if 0 <= index < 26 and among <= 26 else f"#{index}"

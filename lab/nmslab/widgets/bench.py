@@ -121,7 +121,7 @@ class Bench(Board):
         parts, classes = self._parts, self._classes()
         titles = {at: scene.title or f"Scene {at}" for at, scene in enumerate(self._scenes)}
         sliders = [
-            parts.suppression and slider("nms", self.nms_threshold),
+            parts.suppression and slider("nms", self.nms_threshold, used=self.method != "none"),
             (parts.score_slider or (parts.matching and self.score_threshold is not None))
             and slider("score", self.score_threshold, *self._score_range()),
             parts.matching and slider("match", self.match_threshold),

@@ -249,6 +249,7 @@ function render({ model, el }) {
 
   model.on("change:_frame", show);
   show();
+  if (!model.get("_frame").html) post({ do: "select", value: null }); // inside another widget, nothing is drawn yet
   return () => {
     model.off("change:_frame", show);
     Object.values(photos).forEach(URL.revokeObjectURL);

@@ -1,4 +1,4 @@
-"""What every widget shares: scenes that can be edited, and the exchange with the browser.
+"""What every widget shares: the frame around a scene, and the exchange with the browser.
 
 The browser sends a batch of actions and waits for the frame that acknowledges it. Meanwhile it
 merges what the pointer does, so no backlog builds up behind a slow function.
@@ -8,26 +8,32 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import anywidget
-import numpy as np
 import traitlets
+from IPython.display import display
 
 from nmslab.drawing.markup import Markup, join, tag
 from nmslab.drawing.stage import Mark, photo, photo_address, stage
-from nmslab.drawing.view import Rectangle, View, fit
+from nmslab.drawing.view import View
 from nmslab.inputs import as_cutoff, as_threshold
 from nmslab.scenes import Scene
 from nmslab.widgets import editing
 from nmslab.widgets.answers import literal, write_into_cell
 from nmslab.widgets.controls import box_fields, button, group, notes
+from nmslab.widgets.editor import Editor
 from nmslab.widgets.learner import Learner
 
 HERE = Path(__file__).parent
-ROOM = 0.25  # around the boxes of a scene without a size, to drag them into
 KEYS = "Keys: N or P picks a box, arrows move it, Shift+arrows resize it."
+# An output of its own, as a saved widget leaves only an error. It stands in for a missing board.
+STAND_IN = """<style>
+.jp-OutputArea-child:not(:has(.nms-board)) + * .nms-stand-in { display: block !important; }
+.jp-OutputArea-child:has(+ * .nms-stand-in)
+  .jp-OutputArea-output:is(.jp-RenderedText, :not(:has(*))),
+.jp-OutputArea-child:has(.nms-board) + :has(.nms-stand-in) { display: none; }
+</style><p class="nms-stand-in" style="display: none">Run this cell to see its widget.</p>"""
 
 
-class Board(anywidget.AnyWidget):
+class Board(Editor):
     """Scenes to drag. A subclass says in `_draw` what to show of them."""
 
     _esm = (HERE / "board.js").read_text(encoding="utf-8")
@@ -38,32 +44,15 @@ class Board(anywidget.AnyWidget):
     nms_threshold = traitlets.Any(0.5)
     score_threshold = traitlets.Any(None)
     match_threshold = traitlets.Any(0.5)
-    image = traitlets.Int(0)  # which of the scenes is `scene`
 
     _settings: tuple[str, ...] = ("nms_threshold", "score_threshold", "match_threshold", "image")
-    _kinds: tuple[str, ...] = ()  # what a learner may add and delete: "box", "truth"
 
     def __init__(self, scenes: Sequence[Scene], learner: Learner, **settings: Any) -> None:
-        self._original = self._scenes = tuple(scenes)
-        self._history: list[tuple[Scene, ...]] = []
-        self._bounds: dict[int, Rectangle] = {}
-        self._learner = learner
-        self._selected: tuple[int, str, int] | None = None  # image, kind, index
-        self._gesture = self._acknowledged = self._problem = ""
-        self._live = self._edited = False
-        super().__init__(**settings)
+        self._learner, self._live = learner, False
+        self._acknowledged = self._problem = ""
+        super().__init__(scenes, **settings)
         self.observe(lambda change: self._refresh(), names=list(self._settings))
         self.on_msg(self._receive)
-
-    @property
-    def scene(self) -> Scene:
-        """The scene as edited."""
-        return self._scenes[self.image]
-
-    @property
-    def scenes(self) -> list[Scene]:
-        """Every scene, as edited."""
-        return list(self._scenes)
 
     @traitlets.validate("nms_threshold", "match_threshold")
     def _check_overlap(self, proposal: Any) -> float:
@@ -73,10 +62,6 @@ class Board(anywidget.AnyWidget):
     def _check_score(self, proposal: Any) -> float | None:
         return None if proposal.value is None else as_cutoff(proposal.value, "score_threshold")
 
-    @traitlets.validate("image")
-    def _check_image(self, proposal: Any) -> int:
-        return range(len(self._scenes))[proposal.value]
-
     def __repr__(self) -> str:
         return f"{type(self).__name__} widget: run this cell to see it."
 
@@ -84,6 +69,11 @@ class Board(anywidget.AnyWidget):
         self._live = True
         self._refresh()
         return super()._repr_mimebundle_(**options)
+
+    def _ipython_display_(self) -> None:
+        data, metadata = self._repr_mimebundle_()
+        display(data, metadata=metadata, raw=True)
+        display({"text/html": STAND_IN, "text/plain": ""}, raw=True)
 
     def _draw(self) -> Markup:
         raise NotImplementedError
@@ -113,104 +103,14 @@ class Board(anywidget.AnyWidget):
         self._live, self._acknowledged = True, message["id"]
         self._refresh()
 
-    # What the browser may ask for
+    # What the browser may ask for, besides edits
 
     def _on_set(self, name: str, value: Any) -> None:
         if name in self._settings:
             setattr(self, name, value)
 
-    def _on_select(self, value: str | None) -> None:
-        self._selected = None
-        if value:
-            image, kind, index = value.split(":")
-            self._selected = int(image), kind, int(index)
-
-    def _on_next(self, image: int, value: int) -> None:
-        scene = self._scenes[image]
-        boxes = [
-            (image, kind, index)
-            for kind in self._kinds or ["box"]
-            for index in range(len(editing.boxes_of(scene, kind)))
-        ]
-        if boxes:
-            at = boxes.index(self._selected) + value if self._selected in boxes else min(value, 0)
-            self._selected = boxes[at % len(boxes)]
-
-    def _on_place(self, key: str, box: list[float], gesture: str) -> None:
-        """Drag a box, or with an index of -1 draw a new one. One gesture is one step to undo."""
-        self._on_select(key)
-        if gesture == self._gesture:
-            self._scenes = self._history.pop()
-        image, kind, index = self._selection()
-        if index < 0:
-            self._add(image, kind, box)
-        else:
-            self._change(editing.placed(self._scenes[image], kind, index, box), image)
-        self._gesture = gesture
-
-    def _on_nudge(self, by: list[int], resize: bool) -> None:
-        image, kind, index = self._selection()
-        box, bounds = editing.boxes_of(self._scenes[image], kind)[index], self._bounds_of(image)
-        low = box[:2] - box[2:] if resize else bounds[:2] - box[:2]
-        move = np.clip(np.multiply(by, editing.grain(bounds)), low, bounds[2:] - box[2:])
-        moved = box + np.concatenate([move * (not resize), move])
-        self._change(editing.placed(self._scenes[image], kind, index, moved), image)
-
-    def _on_add(self, value: str) -> None:
-        image = (
-            self._selected[0]
-            if self._selected and self._selected[0] in self._images()
-            else self.image
-        )
-        bounds = self._bounds_of(image)
-        grain, low, high = editing.grain(bounds), np.array(bounds[:2]), np.array(bounds[2:])
-        start = 0.3 + 0.05 * (len(editing.boxes_of(self._scenes[image], value)) % 6)
-        corners = np.concatenate([low + share * (high - low) for share in (start, start + 0.25)])
-        self._add(image, value, (corners / grain).round() * grain)
-
-    def _on_delete(self, value: None = None) -> None:
-        image, kind, index = self._selection()
-        if kind in self._kinds:
-            self._change(editing.removed(self._scenes[image], kind, index), image)
-            self._selected = None
-
-    def _on_score(self, value: float | None) -> None:
-        if value is None:
-            raise ValueError("A score must be a number, so the old one stays.")
-        image, _, index = self._selection()
-        self._change(editing.rescored(self._scenes[image], index, value), image)
-
-    def _on_class(self, value: Any) -> None:
-        image, kind, index = self._selection()
-        self._change(editing.relabelled(self._scenes[image], kind, index, value), image)
-
-    def _on_undo(self, value: None = None) -> None:
-        if self._history:
-            self._scenes, self._selected, self._gesture = self._history.pop(), None, ""
-            self._edited = True
-
-    def _on_reset(self, value: None = None) -> None:
-        if self._scenes is not self._original:
-            self._history.append(self._scenes)
-            self._scenes, self._selected, self._gesture = self._original, None, ""
-            self._edited = True
-
     def _on_retry(self, value: None = None) -> None:
         self._learner.forget()
-
-    def _selection(self) -> tuple[int, str, int]:
-        if self._selected is None or self._selected[0] not in self._images():
-            raise ValueError("Pick a box first: click it, or press N.")
-        return self._selected
-
-    def _add(self, image: int, kind: str, box: Any) -> None:
-        self._change(editing.added(self._scenes[image], kind, box, self._usual_class()), image)
-        self._selected = image, kind, len(editing.boxes_of(self._scenes[image], kind)) - 1
-
-    def _change(self, scene: Scene, image: int) -> None:
-        self._history.append(self._scenes)
-        self._scenes = (*self._scenes[:image], scene, *self._scenes[image + 1 :])
-        self._edited, self._gesture = True, ""
 
     def _answer(self, saved: Any, shown: Any, read: Callable[[Any], Scene]) -> Any:
         """`shown` after an edit, written into the cell; otherwise `saved`, put on show."""
@@ -232,39 +132,7 @@ class Board(anywidget.AnyWidget):
 
     # What subclasses draw with
 
-    def _images(self) -> list[int]:
-        """The scenes on show."""
-        return [self.image]
-
-    def _classes(self) -> list[Any]:
-        """The classes on show, before any edit or since."""
-        scenes = [
-            group[image] for group in (self._original, self._scenes) for image in self._images()
-        ]
-        labels = [
-            label
-            for scene in scenes
-            for label in scene.gt_classes.tolist() + scene.classes.tolist()
-        ]
-        return sorted(set(labels), key=str)
-
-    def _usual_class(self) -> Any:
-        return next(iter(self._classes()), 0)
-
-    def _bounds_of(self, image: int) -> Rectangle:
-        """The view stays put under a drag, and is fitted afresh only if a box lies outside it."""
-        scene = self._scenes[image]
-        boxes = np.vstack([scene.boxes, scene.gt_boxes])
-        old = self._bounds.get(image)
-        if (
-            old is None
-            or (boxes[:, :2] < np.subtract(old[:2], 1e-6)).any()
-            or (boxes[:, 2:] > np.add(old[2:], 1e-6)).any()
-        ):
-            self._bounds[image] = fit(boxes, scene.size, ROOM)
-        return self._bounds[image]
-
-    def _view(self, image: int, width: float = 480, tallest: float = 410) -> View:
+    def _view(self, image: int, width: float = 480, tallest: float = 350) -> View:
         margin = 4 if self._scenes[image].jpeg else 28
         return View.of(self._bounds_of(image), width, tallest + 2 * (28 - margin), margin)
 
@@ -306,7 +174,7 @@ class Board(anywidget.AnyWidget):
             button("Reset", "reset", enabled=self._scenes is not self._original),
         ]
         mark = next((mark for mark in marks if self._is_selected(mark)), None)
-        hint = "Drag a box or its corner." + " Click it to edit its score." * bool(self._kinds)
+        hint = "Drag a box, or click to edit it." if self._kinds else "Drag a box or its corner."
         fields = mark and box_fields(
             mark, self._scenes[mark.image], self._classes(), bool(self._kinds)
         )

@@ -28,7 +28,13 @@ def group(name: str, *children: Any, **attributes: Any) -> Markup:
 
 
 def slider(
-    name: str, value: float | None, low: float = 0, high: float = 1, step: float = 0.01
+    name: str,
+    value: float | None,
+    low: float = 0,
+    high: float = 1,
+    step: float = 0.01,
+    *,
+    used: bool = True,
 ) -> Markup:
     """One of the three thresholds, in its own colour. None is a threshold that is off."""
     label, subscript, meaning = THRESHOLDS[name]
@@ -39,7 +45,7 @@ def slider(
             "span",
             f"{label} ",
             tag("b", "τ", tag("sub", subscript)),
-            tag("output", "off" if value is None else number(value)),
+            tag("output", "off" if value is None or not used else number(value)),
         ),
         tag(
             "input",
@@ -50,6 +56,7 @@ def slider(
             value=str(low if value is None else value),
             data_set=f"{name}_threshold",
             aria_label=label,
+            disabled=not used and "",
         ),
         tag("small", meaning),
         class_="nms-slider",

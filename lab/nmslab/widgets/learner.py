@@ -10,11 +10,11 @@ import numpy as np
 from nmslab import guard
 from nmslab.boxes import iou
 from nmslab.inputs import Boxes, Floats
+from nmslab.widgets.differences import agree, first_difference
 
 Function = Callable[..., Any]
 SECONDS = 1.5
 MOST_PAIRS = 2500  # `compute_iou` takes one pair a call, which is too slow for more
-TOLERANCE = 1e-6
 LEVELS = ("agrees", "reference", "differs", "fault")  # from best to worst
 
 
@@ -48,8 +48,12 @@ class Learner:
         expected: Any,
         read: Function,
         through: Callable[[Function], Function] = lambda function: function,
+        names: Sequence[str] = (),
     ) -> Any:
-        """The learner's answer as `read` reads it, or `expected` if there is none to use."""
+        """The learner's answer as `read` reads it, or `expected` if there is none to use.
+
+        `names` are those of the boxes in `args`.
+        """
         if name not in self.functions:
             return expected
         outcome = self._run(name, through(self.functions[name]), args)
@@ -89,9 +93,9 @@ class Learner:
                 self.note(
                     name,
                     "differs",
-                    "is running, and differs from the reference.",
-                    f"yours      {_brief(answer)}\n"
-                    f"reference  {_brief(expected)}\n{outcome.printed}",
+                    "is running, and differs from the reference. "
+                    + first_difference(name, args, names, answer, expected),
+                    outcome.printed,
                 )
             return answer
         return expected
@@ -145,25 +149,6 @@ def _on_all_pairs(function: Function) -> Function:
         return next((one for row in matrix for one in row if not isinstance(one, Real)), matrix)
 
     return on_all_pairs
-
-
-def agree(a: Any, b: Any) -> bool:
-    """Whether two numbers, arrays or tuples of arrays are the same, to the course's tolerance."""
-    if isinstance(a, tuple):
-        return all(map(agree, a, b))
-    if isinstance(a, dict):
-        return a.keys() == b.keys() and all(agree(a[key], b[key]) for key in a)
-    return np.shape(a) == np.shape(b) and np.allclose(a, b, TOLERANCE, TOLERANCE, equal_nan=True)
-
-
-def _brief(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ", ".join(map(_brief, value))
-    if isinstance(value, dict):
-        return str({key: round(float(item), 4) for key, item in value.items()})
-    array = np.asarray(value)
-    words = str((array.round(4) if array.dtype.kind == "f" else array).tolist())
-    return words if len(words) < 120 else words[:120] + " …"
 
 
 def numbers(value: Any, shape: tuple[int, ...] | None, wanted: str) -> Floats:

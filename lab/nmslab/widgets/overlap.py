@@ -43,7 +43,7 @@ class Overlap(Board):
         return self._answer(saved, self.scene.boxes.tolist(), _pair)
 
     def _draw(self) -> Markup:
-        pair, view = self.scene.boxes, self._view(0, tallest=380)
+        pair, view = self.scene.boxes, self._view(0, tallest=320)
         marks = pair_marks(pair)
         self._highlight(marks)
         backdrop = graph_paper(view) + shading(pair, view)

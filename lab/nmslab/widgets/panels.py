@@ -6,7 +6,7 @@ from nmslab.drawing.chart import chart
 from nmslab.drawing.markup import Markup, join, number, tag
 from nmslab.drawing.stage import LOOKS, MOST_LABELS, Mark
 from nmslab.widgets.controls import chip, figures, group, row, table
-from nmslab.widgets.learner import agree
+from nmslab.widgets.differences import agree
 from nmslab.widgets.scoring import Scored
 from nmslab.widgets.suppressing import names
 
@@ -27,7 +27,8 @@ def fates(marks: Sequence[Mark], kept: Sequence[int] | None) -> Markup:
     return join(
         figures(values | ({"waiting": waiting} if waiting else {})),
         table(["box", "score", "fate"], rows, "The boxes in rank order", len(marks) - MOST_ROWS),
-        kept is not None and tag("p", f"Kept, in order: {names(kept)}", class_="nms-result"),
+        kept is not None
+        and tag("p", f"Kept, in order: {names(kept, len(states))}", class_="nms-result"),
     )
 
 
@@ -61,8 +62,8 @@ def curve(
         precisions,
         recalls,
         marks,
-        width=400,
-        height=220,
+        width=440,
+        height=190,
         points=points,
         operating=operating,
         reference=reference if differs else None,

@@ -77,7 +77,11 @@ def _judge_class(
         tp = np.array([verdicts[row].hit for row in range(len(marks))])
         if "match_detections" in learner.functions:
             tp, order = learner.call(
-                "match_detections", args, expected, partial(_read_matching, len(marks))
+                "match_detections",
+                args,
+                expected,
+                partial(_read_matching, len(marks)),
+                names=[mark.name for mark in marks],
             )
         for row, verdict in verdicts.items():
             verdict.hit = bool(tp[row])

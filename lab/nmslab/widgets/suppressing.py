@@ -13,7 +13,8 @@ from nmslab.drawing.stage import Mark
 from nmslab.inputs import Flags, Floats, Indices
 from nmslab.scenes import Scene, box_name
 from nmslab.suppression import nms, soft_nms
-from nmslab.widgets.learner import Learner, agree, indices, numbers, pair
+from nmslab.widgets.differences import agree
+from nmslab.widgets.learner import Learner, indices, numbers, pair
 
 SCORE_DROP = 0.1
 MOST_TOLD = 5  # boxes named in one sentence
@@ -65,6 +66,7 @@ class Suppressing:
 
     def __init__(self, scene: Scene, rule: Rule, learner: Learner) -> None:
         self.scene, self.rule = scene, rule
+        self.name = partial(box_name, among=len(scene.boxes))
         self.rounds: list[Round] = []
         if rule.method == "none":
             order = ranked(scene.boxes, scene.scores).tolist()
@@ -85,14 +87,15 @@ class Suppressing:
         for rows in groups:
             boxes, scores = scene.boxes[rows], scene.scores[rows].astype(float)
             args: list[Any] = [boxes, scores, self.rule.threshold]
+            called = [self.name(row) for row in rows.tolist()]
             if self.rule.method == "soft":
                 args.append(SCORE_DROP)
                 keep, finals = learner.call(
-                    "soft_nms", args, soft_nms(*args), partial(_read_soft, len(rows))
+                    "soft_nms", args, soft_nms(*args), partial(_read_soft, len(rows)), names=called
                 )
             else:
                 read = partial(indices, count=len(rows), wanted="a list of indices into boxes")
-                keep = learner.call("nms", args, nms(*args), read)
+                keep = learner.call("nms", args, nms(*args), read, names=called)
                 finals = scores[keep]
             kept.update(zip(rows[keep].tolist(), finals.tolist(), strict=True))
         return dict(sorted(kept.items(), key=lambda item: -item[1])) if len(groups) > 1 else kept
@@ -110,7 +113,7 @@ class Suppressing:
                 *(c[one.struck].tolist() for c in columns), strict=True
             ):
                 mark = marks[index]
-                mark.story = f"by {box_name(one.best)}, IoU {shown(overlap, self.rule.threshold)}"
+                mark.story = f"by {self.name(one.best)}, IoU {shown(overlap, self.rule.threshold)}"
                 mark.state = "suppressed" if removed else "waiting"
                 mark.score = score
         if done is None:
@@ -142,11 +145,11 @@ class Suppressing:
         if not done:
             order = ranked(self.scene.boxes, self.scene.scores).tolist()
             return (
-                f"The rank is {names(order)}: higher score first, then larger area. "
+                f"The rank is {names(order, len(order))}: higher score first, then larger area. "
                 "Which box is kept first, and what does it do to the others?"
             )
         one, threshold = self.rounds[done - 1], self.rule.threshold
-        told = [f"{box_name(one.best)} is the best waiting box, so it is kept."]
+        told = [f"{self.name(one.best)} is the best waiting box, so it is kept."]
         touching = np.flatnonzero(one.struck | (one.overlaps > 0))
         for at in touching[np.argsort(-one.overlaps[touching], kind="stable")][:MOST_TOLD]:
             sign, fate = ("≥", "suppressed") if one.struck[at] else ("<", "stays")
@@ -154,7 +157,7 @@ class Suppressing:
                 fate = f"its score falls to {number(one.scores[at])}"
                 fate += f", below {SCORE_DROP}, so it is dropped" * bool(one.removed[at])
             told.append(
-                f"{box_name(one.rivals[at])}: IoU {shown(one.overlaps[at], threshold)} "
+                f"{self.name(one.rivals[at])}: IoU {shown(one.overlaps[at], threshold)} "
                 f"{sign} {number(threshold)}, {fate}."
             )
         if len(touching) > MOST_TOLD:
@@ -180,6 +183,7 @@ def shown(overlap: float, threshold: float) -> str:
     return number(overlap, digits)
 
 
-def names(order: Sequence[int]) -> str:
+def names(order: Sequence[int], among: int) -> str:
     """The first few boxes by name."""
-    return ", ".join(map(box_name, order[:12])) + ", …" * (len(order) > 12) or "empty"
+    first = [box_name(index, among) for index in order[:12]]
+    return ", ".join(first) + ", …" * (len(order) > 12) or "empty"
