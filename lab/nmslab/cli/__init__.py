@@ -14,6 +14,7 @@ COMMANDS = {
     "start": "Copy the course to a folder of your own, and open it in JupyterLab.",
     "check": "Run the checks of a notebook or folder, and show the points so far.",
     "pack": "Check an assignment, and write the one zip to hand in.",
+    "demo": "Open the lecture: live scenes for a projector and a clicker.",
 }
 
 

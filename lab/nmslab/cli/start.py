@@ -45,18 +45,15 @@ def _parse(parser: ArgumentParser, arguments: list[str]) -> tuple[Path, list[str
         # Given `--name value`, there is no telling whether the value was meant as DIR.
         if not (other.startswith("--") and "=" in other):
             raise ValueError(f"{other} is not understood. Write Jupyter's options as --name=value.")
-    if options.port is not None and not 0 <= options.port < 2**16:
-        raise ValueError(f"--port is {options.port}, but a port lies between 0 and 65535.")
+    check_port(options.port)
     address = {"--port": options.port, "--ip": options.ip}
     others += [f"{name}={value}" for name, value in address.items() if value is not None]
     return Path(options.folder).expanduser().absolute(), others + (options.flags or [])
 
 
 def _serve(folder: Path, jupyter_options: list[str]) -> None:
-    _put_first("JUPYTER_CONFIG_PATH", JUPYTER_SETTINGS)
-    # This environment's kernel and widget extensions go before any others of the same name.
-    _put_first("JUPYTER_PATH", Path(sysconfig.get_path("data"), "share", "jupyter"))
-    _put_first("PATH", sysconfig.get_path("scripts"))  # for `nmslab` in JupyterLab's terminal
+    put_first("JUPYTER_CONFIG_PATH", JUPYTER_SETTINGS)
+    use_this_environment()
     os.environ["JUPYTERLAB_WORKSPACES_DIR"] = str(folder / STATE / "workspaces")
 
     from jupyterlab.labapp import LabApp
@@ -66,5 +63,19 @@ def _serve(folder: Path, jupyter_options: list[str]) -> None:
     server.start()
 
 
-def _put_first(variable: str, folder: Path | str) -> None:
+def check_port(port: int | None) -> None:
+    """Refuse a number that is no port."""
+    if port is not None and not 0 <= port < 2**16:
+        raise ValueError(f"--port is {port}, but a port lies between 0 and 65535.")
+
+
+def use_this_environment() -> None:
+    """Make Jupyter prefer what is installed beside `nmslab`."""
+    # This environment's kernel and widget extensions go before any others of the same name.
+    put_first("JUPYTER_PATH", Path(sysconfig.get_path("data"), "share", "jupyter"))
+    put_first("PATH", sysconfig.get_path("scripts"))  # for `nmslab` in JupyterLab's terminal
+
+
+def put_first(variable: str, folder: Path | str) -> None:
+    """Put a folder at the head of a search path."""
     os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))

@@ -1,0 +1,88 @@
+"""The deck: which click of which slide is on show."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import ipywidgets
+import traitlets
+
+from nmslab.demo import script
+from nmslab.demo.slide import Slide
+from nmslab.drawing.markup import Markup, join, tag
+
+HERE = Path(__file__).parent
+
+
+class Surround(anywidget.AnyWidget):
+    """The words above and below the scene. It also listens to the clicker."""
+
+    _esm = (HERE / "deck.js").read_text(encoding="utf-8")
+    _css = (HERE / "deck.css").read_text(encoding="utf-8")
+    frame = traitlets.Dict().tag(sync=True)
+
+
+class Lecture(ipywidgets.Box):
+    """Slides to click through: the course's own, unless others are given."""
+
+    def __init__(self, slides: Sequence[Slide] | None = None) -> None:
+        self.slides = list(script.slides() if slides is None else slides)
+        if not self.slides:
+            raise ValueError("A lecture needs at least one slide.")
+        self._places = [
+            (scene, click)
+            for scene, slide in enumerate(self.slides, start=1)
+            for click in range(len(slide.clicks()))
+        ]
+        self._boards: dict[Any, Any] = {}
+        self._surround, self._sheet = Surround(), ipywidgets.Box()
+        super().__init__([self._sheet])
+        self.add_class("nms-lecture")
+        self._sheet.add_class("nms-sheet")
+        self._surround.on_msg(self._receive)
+        self.go(1)
+
+    def go(self, scene: int, click: int = 0) -> None:
+        """Show a scene, counted from 1, after so many clicks. Too far means the last."""
+        self.place = max(place for place in self._places if place <= max((scene, click), (1, 0)))
+        scene, click = self.place
+        step = self.slides[scene - 1].clicks()[click]
+        assert step.widget
+        if step.widget not in self._boards:
+            self._boards[step.widget] = step.widget()
+        self.board = self._boards[step.widget]
+        self.board.prepare(step.traits)
+        self._surround.frame = {"html": str(self._words()), "shows": step.shows, "at": self.place}
+        self._sheet.children = (self._surround, self.board)
+
+    def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
+        if "to" in message:
+            self.go(*message["to"])
+        elif "scenes" in message:
+            self.go(min(self.place[0] + message["scenes"], len(self.slides)))
+        else:
+            at = self._places.index(self.place) + message["clicks"]
+            self.go(*self._places[min(max(at, 0), len(self._places) - 1)])
+
+    def _words(self) -> Markup:
+        scene, click = self.place
+        slide = self.slides[scene - 1]
+        clicks = slide.clicks()
+        phase = {0: "question", len(clicks) - 1: "takeaway"}.get(click, "step")
+        choices = [
+            tag("span", tag("b", number), choice)
+            for number, choice in enumerate(slide.choices, start=1)
+        ]
+        navigation = tag(
+            "nav",
+            tag("span", "●" * click + "○" * (len(clicks) - 1 - click), aria_hidden="true"),
+            tag("button", "‹", data_key="PageUp", aria_label="Back"),
+            f"{scene} / {len(self.slides)}",
+            tag("button", "›", data_key="PageDown", aria_label="Forward"),
+            tag("button", "Full screen", data_key="f"),
+        )
+        return join(
+            tag("header", tag("p", slide.title), navigation, tag("h1", slide.question)),
+            tag("footer", clicks[click].words or choices, data_phase=phase, role="status"),
+        )

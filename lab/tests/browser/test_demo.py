@@ -1,0 +1,231 @@
+"""`nmslab demo` in Chromium with a clicker's keys, and its words against the library."""
+
+import os
+import re
+import subprocess
+import sys
+from fractions import Fraction
+from urllib.parse import urlsplit
+
+import pytest
+from browser.driver import PATIENCE, chromium, point, settled
+from playwright.sync_api import expect
+
+import nmslab
+from nmslab import scenes
+from nmslab.cli import main
+from nmslab.demo import Lecture, slides
+from nmslab.demo.script import faulty_precision_recall
+
+# What lies outside the window, overlaps another part, or is in small type.
+FAULTS = """() => {
+    const all = (query) => [...document.querySelectorAll(query)].filter(el => el.checkVisibility());
+    const parts = all(`.nms-sheet :is(h1, nav, footer, .nms-stage, .nms-figures, table,
+        .nms-curve > svg, .nms-fraction, .nms-slider)`);
+    const name = (el) => el.getAttribute("class") ?? el.tagName;
+    const faults = [];
+    parts.forEach((part, at) => {
+        const a = part.getBoundingClientRect();
+        if (a.left < -1 || a.top < -1 || a.right > innerWidth + 1 || a.bottom > innerHeight + 1
+            || (part.matches("h1") && part.offsetHeight > 92)
+            || (part.matches("footer") && part.scrollHeight > part.clientHeight))
+            faults.push(`${name(part)} does not fit`);
+        for (const other of parts.slice(0, at)) {
+            const b = other.getBoundingClientRect();
+            if (Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+                && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1)
+                faults.push(`${name(part)} overlaps ${name(other)}`);
+        }
+    });
+    for (const el of all(".nms-sheet :is(td, .nms-figures small, [data-label] text)"))
+        if (parseFloat(getComputedStyle(el).fontSize) * (el.getScreenCTM?.().a ?? 1) < 17)
+            faults.push(`${el.textContent} is small`);
+    return faults;
+}"""
+
+
+@pytest.fixture(scope="module")
+def link(tmp_path_factory):
+    home = tmp_path_factory.mktemp("demo")
+    places = ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"]
+    command = [sys.executable, "-c", "from nmslab.cli import main; main()", "demo", "--no-browser"]
+    environment = os.environ | {name: str(home / name) for name in places}
+    with subprocess.Popen(
+        command, cwd=home, env=environment, stdout=subprocess.PIPE, encoding="utf-8"
+    ) as server:
+        try:
+            yield server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="module")
+def hall(link):
+    """The page, and the requests to anywhere else, all of which are blocked."""
+    elsewhere = []
+
+    def block(route):
+        elsewhere.append(route.request.url)
+        route.abort()
+
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page.set_default_timeout(PATIENCE * 1000)
+        page.route(re.compile(f"^https?://(?!{re.escape(urlsplit(link).netloc)}/)"), block)
+        page.goto(link)
+        arrive(page, "1-0")
+        yield page, elsewhere
+
+
+def arrive(page, place):
+    page.locator(f'.nms-sheet[data-at="{place}"] .nms-stage').wait_for()
+
+
+def jump(page, place):
+    page.evaluate("place => { location.hash = `scene-${place}` }", place)
+    arrive(page, place)
+
+
+def test_every_click_fits_and_no_question_shows_its_answer(hall):
+    page, elsewhere = hall
+    jump(page, "1-0")
+    expect(page.locator("[data-box]:visible")).to_have_count(0)
+    for scene, slide in enumerate(slides(), start=1):
+        for click, step in enumerate(slide.clicks()):
+            arrive(page, f"{scene}-{click}")
+            text = page.locator("body").inner_text()
+            assert slide.question in text and step.words in text
+            assert "import" not in text and "Error" not in text
+            assert page.evaluate(FAULTS) == [], (scene, click)
+            if not click:
+                assert not any(later.words in text for later in slide.clicks()[1:])
+                assert slide.shows or not page.locator(".nms-side").inner_text().strip()
+                expect(page.locator(".nms-curve [stroke-dasharray]:visible")).to_have_count(0)
+            page.keyboard.press("PageDown")
+    assert elsewhere == []
+
+
+def test_the_clicker_works_after_a_drag(hall):
+    page, _ = hall
+    jump(page, "5-0")
+    board, kept = page.locator(".nms-board"), page.locator('[data-figure="kept"] b')
+    expect(kept).to_have_text("4")
+    page.mouse.move(*point(board, 25, 25))
+    page.mouse.down()
+    page.mouse.move(*point(board, 5, 5), steps=4)
+    page.mouse.up()
+    expect(kept).to_have_text("3")
+    page.keyboard.press("ArrowRight")
+    arrive(page, "5-1")
+    expect(kept).to_have_text("5")
+    page.get_by_label("NMS threshold").click(position={"x": 40, "y": 15})
+    expect(kept).to_have_text("2")
+    settled(board)
+    page.keyboard.press("ArrowLeft")
+    arrive(page, "5-0")
+    expect(kept).to_have_text("4")
+
+
+def test_blank_screen_full_screen_and_reload(hall):
+    page, elsewhere = hall
+    jump(page, "4-2")
+    for blank, restore in [("b", "b"), (".", "Escape"), ("B", "PageDown")]:
+        page.keyboard.press(blank)
+        expect(page.locator("[data-blank]")).to_have_count(1)
+        page.keyboard.press(restore)
+        expect(page.locator("[data-blank]")).to_have_count(0)
+    page.keyboard.press("F5")
+    expect(page.locator(".nms-lecture:fullscreen")).to_have_count(1)
+    page.keyboard.press("PageUp")
+    arrive(page, "4-1")
+    page.reload()
+    arrive(page, "4-1")
+    assert elsewhere == []
+
+
+def test_it_fills_a_larger_screen(hall):
+    page, _ = hall
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    jump(page, "9-3")
+    page.wait_for_function(
+        "document.querySelector('.nms-sheet').getBoundingClientRect().width == 1920"
+    )
+    assert page.evaluate(FAULTS) == []
+    page.set_viewport_size({"width": 1280, "height": 720})
+
+
+def test_it_listens_on_loopback_and_wants_its_token(link, hall):
+    assert urlsplit(link).hostname == "127.0.0.1"
+    stranger = hall[0].context.browser.new_context()
+    assert "/login" in stranger.request.get(link.split("?")[0]).url
+    stranger.close()
+
+
+def test_a_bad_port_is_refused(capsys):
+    assert main(["demo", "--port", "70000"]) == 1
+    assert "between 0 and 65535" in capsys.readouterr().err
+
+
+def test_a_place_outside_the_deck_is_the_nearest_inside():
+    lecture = Lecture(slides()[1:3])
+    for asked, reached in [((0, 0), (1, 0)), ((1, 99), (1, 3)), ((99, 0), (2, 4))]:
+        lecture.go(*asked)
+        assert lecture.place == reached
+
+
+def test_the_numbers_in_the_words_are_the_library_s():
+    lecture = Lecture()
+
+    def at(scene, click):
+        """The scene on show, its boxes after NMS, and their matching."""
+        lecture.go(scene, click)
+        board = lecture.board
+        shown = board.scene
+        if getattr(board, "method", None) == "hard":
+            shown = shown.only(nmslab.nms(shown.boxes, shown.scores, board.nms_threshold))
+        found = shown.boxes, shown.scores, shown.gt_boxes, board.match_threshold
+        return shown, (*nmslab.match_detections(*found), len(shown.gt_boxes))
+
+    def says(*phrases):
+        scene, click = lecture.place
+        slide = lecture.slides[scene - 1]
+        for phrase in phrases:
+            words = slide.clicks()[click].words or slide.question
+            assert re.search(rf"(?<![\d.]){re.escape(phrase)}(?!\.?\d)", words), (phrase, words)
+
+    def overlap(scene, a=0, b=1):
+        return f"{nmslab.compute_iou(scene.boxes[a], scene.boxes[b]):.2g}"
+
+    for place in [(1, 1), (1, 2), (5, 1), (5, 2), (5, 3), (11, 2)]:
+        says(f"{len(at(*place)[0].boxes)}")
+    assert at(2, 2)[1][0].tolist() == [True, False]
+    assert overlap(at(3, 1)[0]) == "0.33"
+    for click in (2, 3):
+        says(overlap(at(3, click)[0]))
+    five = scenes.five_boxes()
+    for click, other in [(1, 4), (2, 3), (3, 0)]:
+        at(4, click)
+        says(overlap(five, 1, other))
+    at(4, 4)
+    says("{}, {}, {} and {}".format(*map(scenes.box_name, nmslab.nms(five.boxes, five.scores))))
+    crowd = scenes.crowd()
+    assert len(at(6, 1)[0].boxes) == 2
+    says(overlap(crowd))
+    keep, scores = nmslab.soft_nms(crowd.boxes, crowd.scores)
+    at(6, 2)
+    assert list(keep) == [0, 2, 1]
+    says(f"{scores[-1]:.2f}")
+    precisions, recalls = nmslab.precision_recall(*at(7, 0)[1])
+    for click, values in enumerate(zip(precisions, recalls, strict=True), start=1):
+        at(7, click)
+        precision, recall = (Fraction(value).limit_denominator(9) for value in values)
+        if click < 6:
+            says(f"Precision {precision}, recall {recall}" if click in (1, 5) else f"{precision}")
+    for place in [(7, 6), (8, 1), (8, 2), (9, 3), (10, 2), (11, 1), (11, 2), (11, 3)]:
+        says(f"{round(nmslab.all_point_ap(*at(*place)[1]), 4)}")
+    for click in (1, 2):
+        six, cut = at(9, click)[0], lecture.board.score_threshold
+        says(f"{cut}", f"{precisions[(six.scores >= cut).sum() - 1]:g}")
+    says(f"{faulty_precision_recall(*at(10, 0)[1])[1][-1]}")
+    coins = at(11, 0)[0]
+    says(f"{len(coins.gt_boxes)} coins", f"{len(coins.boxes):,} boxes")
