@@ -18,7 +18,10 @@ def faulty_precision_recall(tp: Flags, order: Indices, n_gt: int) -> tuple[Float
 
 def slides() -> list[Slide]:
     """The course's lecture."""
-    five, six = replace(scenes.five_boxes(), size=(32, 32)), scenes.six_detections()
+    five, six = scenes.five_boxes(), scenes.six_detections()
+    closer = five.boxes.copy()
+    closer[2] = 15, 2, 25, 12  # C still touches nothing, and the pile can be drawn larger
+    five = replace(five, boxes=closer, size=(26, 15))
     twins = scenes.Scene.of(
         [(22, 12, 78, 66), (27, 18, 84, 72)], [0.95, 0.9], [(24, 14, 80, 70)], size=(104, 84)
     )
@@ -26,23 +29,25 @@ def slides() -> list[Slide]:
     return [
         Slide(
             "What a detector really says",
-            "You see one face. How many does the detector report?",
+            "One face, 105 boxes. If confident boxes silence their neighbours, how many remain?",
             projected(Suppression, scenes.photo("astronaut"), method="none"),
-            shows="photo",
-            choices=["One", "About ten", "About a hundred"],
+            choices=["Exactly one", "About ten", "About fifty"],
             steps=[
-                Step("105. Every window that looks like a face speaks up.", shows="counts"),
                 Step(
-                    "Let confident boxes silence their neighbours, and 11 remain.",
+                    "11 remain. This is non-maximum suppression: NMS.",
                     {"method": "hard"},
                     "counts nms",
+                ),
+                Step(
+                    "Be harsher, and there are still 8. A lone mistake has no one to silence it.",
+                    {"nms_threshold": 0.1},
                 ),
             ],
             takeaway="The model only proposes. We decide which boxes stay, and which count.",
         ),
         Slide(
             "The opening question",
-            "Two confident boxes, both right on the object. Does the detector earn double?",
+            "Two confident boxes, both right on the gold object. Does the detector earn double?",
             projected(Matching, twins, steps=True),
             choices=["Two hits", "One hit, no harm done", "One hit and a penalty"],
             steps=[
@@ -99,13 +104,16 @@ def slides() -> list[Slide]:
                     "Up to 0.7, and all 5 survive. That was the wrong way.", {"nms_threshold": 0.7}
                 ),
                 Step("Down to 0.25, and 2 are left.", {"nms_threshold": 0.25}),
-                Step("At 0, only 1 is left: B strikes out even faraway C.", {"nms_threshold": 0}),
+                Step(
+                    "At 0, only 1 is left: B strikes out C without touching it.",
+                    {"nms_threshold": 0},
+                ),
             ],
             takeaway="τ is how much overlap you tolerate. Lower is harsher.",
         ),
         Slide(
             "A crowd",
-            "Three people, and the detector has boxed every one. How many are left after NMS at 0.5?",
+            "Three people, and the detector has boxed them all. How many survive NMS at 0.5?",
             projected(Workbench, scenes.crowd(), method="none"),
             traits={"step": 0},
             choices=["All three", "Two", "One"],
@@ -120,11 +128,11 @@ def slides() -> list[Slide]:
                     {"method": "soft"},
                 ),
             ],
-            takeaway="Overlap cannot tell a twin from a neighbour. In a crowd, demote before you delete.",
+            takeaway="Overlap cannot tell a twin from a neighbour. In a crowd, go softly.",
         ),
         Slide(
             "The precision-recall curve",
-            "We accept six detections, best score first. Once precision has fallen, can it rise again?",
+            "We accept boxes best first. Once precision has fallen, can it ever rise again?",
             projected(Curve, six, steps=True),
             shows="curve",
             choices=["Yes", "Never"],
@@ -143,7 +151,7 @@ def slides() -> list[Slide]:
         ),
         Slide(
             "What a mistake costs",
-            "You may erase one false alarm: B, nearly perfect, or F, nowhere near. Which gains more AP?",
+            "Erase one false alarm: B, nearly perfect, or F, nowhere near. Which gains more AP?",
             projected(Curve, six),
             shows="list area",
             choices=["Erase B", "Erase F", "No difference"],
@@ -185,7 +193,7 @@ def slides() -> list[Slide]:
         ),
         Slide(
             "A bug hunt",
-            "All three objects are found, yet this code says that recall ends at 0.5. What went wrong?",
+            "All three objects are found, yet our code's recall ends at 0.5. Where is the bug?",
             projected(Curve, six, precision_recall=faulty_precision_recall),
             shows="curve area faulty",
             choices=["The matching", "The sorting", "A denominator"],
@@ -223,6 +231,6 @@ def slides() -> list[Slide]:
                     "curve area match",
                 ),
             ],
-            takeaway="An AP belongs to a model, its NMS and a matching rule. Report all three.",
+            takeaway="Never report an AP without its NMS and its matching rule.",
         ),
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from nmslab.drawing.view import View
@@ -48,12 +48,7 @@ class Slide:
 
 def projected(kind: type[Board], *args: Any, **options: Any) -> partial[Board]:
     """A recipe for `kind(*args, **options)`, drawn large."""
-    return partial(_enlarged(kind), *args, **options)
-
-
-@cache
-def _enlarged(kind: type[Board]) -> type[Board]:
-    return type(kind.__name__, (Enlarged, kind), {})
+    return partial(type(kind.__name__, (Enlarged, kind), {}), *args, **options)
 
 
 class Enlarged(Board):

@@ -19,7 +19,8 @@ from nmslab.demo.script import faulty_precision_recall
 
 # What lies outside the window, overlaps another part, or is in small type.
 FAULTS = """() => {
-    const all = (query) => [...document.querySelectorAll(query)].filter(el => el.checkVisibility());
+    const all = (query) => [...document.querySelectorAll(query)]
+        .filter(el => el.getBoundingClientRect().width);
     const parts = all(`.nms-sheet :is(h1, nav, footer, .nms-stage, .nms-figures, table,
         .nms-curve > svg, .nms-fraction, .nms-slider)`);
     const name = (el) => el.getAttribute("class") ?? el.tagName;
@@ -89,7 +90,7 @@ def jump(page, place):
 def test_every_click_fits_and_no_question_shows_its_answer(hall):
     page, elsewhere = hall
     jump(page, "1-0")
-    expect(page.locator("[data-box]:visible")).to_have_count(0)
+    expect(page.locator("[data-box]:visible")).to_have_count(105)
     for scene, slide in enumerate(slides(), start=1):
         for click, step in enumerate(slide.clicks()):
             arrive(page, f"{scene}-{click}")
@@ -110,7 +111,7 @@ def test_the_clicker_works_after_a_drag(hall):
     jump(page, "5-0")
     board, kept = page.locator(".nms-board"), page.locator('[data-figure="kept"] b')
     expect(kept).to_have_text("4")
-    page.mouse.move(*point(board, 25, 25))
+    page.mouse.move(*point(board, 20, 7))
     page.mouse.down()
     page.mouse.move(*point(board, 5, 5), steps=4)
     page.mouse.up()
@@ -118,7 +119,7 @@ def test_the_clicker_works_after_a_drag(hall):
     page.keyboard.press("ArrowRight")
     arrive(page, "5-1")
     expect(kept).to_have_text("5")
-    page.get_by_label("NMS threshold").click(position={"x": 40, "y": 15})
+    page.get_by_role("slider").click(position={"x": 40, "y": 15})
     expect(kept).to_have_text("2")
     settled(board)
     page.keyboard.press("ArrowLeft")
@@ -196,13 +197,13 @@ def test_the_numbers_in_the_words_are_the_library_s():
     def overlap(scene, a=0, b=1):
         return f"{nmslab.compute_iou(scene.boxes[a], scene.boxes[b]):.2g}"
 
-    for place in [(1, 1), (1, 2), (5, 1), (5, 2), (5, 3), (11, 2)]:
+    for place in [(1, 0), (1, 1), (1, 2), (5, 1), (5, 2), (5, 3), (11, 2)]:
         says(f"{len(at(*place)[0].boxes)}")
     assert at(2, 2)[1][0].tolist() == [True, False]
     assert overlap(at(3, 1)[0]) == "0.33"
     for click in (2, 3):
         says(overlap(at(3, click)[0]))
-    five = scenes.five_boxes()
+    five = lecture.slides[3].widget().scene
     for click, other in [(1, 4), (2, 3), (3, 0)]:
         at(4, click)
         says(overlap(five, 1, other))
