@@ -98,3 +98,17 @@ def test_a_class_name_stays_text():
 def test_drawing_needs_no_widget_or_plotting_library():
     code = "import sys, nmslab.drawing; assert not {'ipywidgets', 'matplotlib'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_shared_edges_are_drawn_apart():
+    svg = drawing.suppression([[0, 0, 3, 1], [0, 0, 4, 1], [1, 0, 5, 1]], [0.9, 0.8, 0.7], [0, 2])
+    tops = sorted(corners(rect)[1] for rect in having(svg, "data-box"))
+    assert [b - a for a, b in itertools.pairwise(tops)] == pytest.approx([4, 4], abs=0.1)
+
+
+def test_no_label_covers_another_on_generated_images():
+    for scene in scenes.procedural_images():
+        plates = [corners(label[0]) for label in having(drawing.scene(scene), "data-label")]
+        assert plates
+        for a, b in itertools.combinations(plates, 2):
+            assert min(a[2], b[2]) - max(a[0], b[0]) < 1 or min(a[3], b[3]) - max(a[1], b[1]) < 1

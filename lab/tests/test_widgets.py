@@ -280,3 +280,29 @@ def test_there_is_room_to_pull_two_equal_boxes_apart():
     pushes = [{"do": "nudge", "by": [1, 1], "resize": False} for _ in range(99)]
     frame(widget, {"do": "select", "value": "0:box:1"}, *pushes)
     assert 16 < widget.scene.boxes[1, 0] < 99 and widget.scene.boxes[1, 1] > 14
+
+
+@pytest.mark.parametrize(
+    ("kept", "sentence"),
+    [
+        ([1, 4], "Yours keeps E, which the reference suppresses."),
+        ([1, 3, 0], "Yours suppresses C, which the reference keeps."),
+        ([1, 1], "Yours keeps B twice."),
+        ([1, 0, 3, 2], "Yours puts A before D"),
+    ],
+)
+def test_the_first_difference_in_what_is_kept_is_told(kept, sentence):
+    assert sentence in words(widgets.Suppression(FIVE, nms=lambda *args: kept))
+
+
+def test_the_first_difference_in_a_value_is_told():
+    soft = widgets.Suppression(
+        FIVE, method="soft", soft_nms=lambda *args: (nmslab.soft_nms(*args)[0], [0.7] * 5)
+    )
+    assert "final score of B, yours gives 0.7 and the reference 0.9." in words(soft)
+    pairs = widgets.Suppression(FIVE, compute_iou=lambda a, b: 1)
+    assert "(0, 0, 5, 5) and (0, 0, 10, 10), yours gives 1 and the reference 0.25" in words(pairs)
+    area = widgets.Overlap(box_area=lambda boxes: [80, 99])
+    assert "For (7, 5, 17, 13), yours gives 99 and the reference 80." in words(area)
+    many = widgets.ManyImages(scenes.two_images(), mean_ap=lambda *args: ({}, 0))
+    assert "Only the reference lists 0." in words(many)

@@ -1,5 +1,6 @@
 """Elements and colours. Text is escaped unless it is `Markup` already."""
 
+from functools import cache
 from html import escape
 from typing import Any
 
@@ -36,13 +37,18 @@ def _markup(child: Any) -> str:
 
 def tag(element: str, /, *children: Any, **attributes: Any) -> Markup:
     """One element: `data_box=3` gives `data-box="3"`, and `class_` gives `class`."""
-    written = "".join(
-        f' {name.rstrip("_").replace("_", "-")}="{_attribute(value)}"'
+    written = [
+        f' {_spelling(name)}="{_attribute(value)}"'
         for name, value in attributes.items()
         if value is not None and value is not False
-    )
-    end = "" if element == "input" else f"{join(*children)}</{element}>"
-    return Markup(f"<{element}{written}>{end}")
+    ]
+    end = "" if element == "input" else f"{''.join(map(_markup, children))}</{element}>"
+    return Markup(f"<{element}{''.join(written)}>{end}")
+
+
+@cache
+def _spelling(name: str) -> str:
+    return name.rstrip("_").replace("_", "-")
 
 
 def _attribute(value: Any) -> str:

@@ -9,4 +9,6 @@ def notebook(tmp_path_factory):
     blank_notebook(folder / "blank.ipynb")
     with jupyterlab(folder) as server, chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 1200}, has_touch=True)
-        yield Notebook(page, server, "blank.ipynb")
+        notebook = Notebook(page, server, "blank.ipynb")
+        notebook.run(0, "import time, nmslab\nfrom nmslab import scenes, widgets")
+        yield notebook

@@ -1,5 +1,6 @@
 """A real JupyterLab in a real Chromium, for tests and screenshots."""
 
+import ast
 import json
 import os
 import secrets
@@ -155,3 +156,24 @@ def point(board, x, y, image=0):
 def settled(board):
     """Wait until Python has answered everything that the widget has sent."""
     expect(board).to_have_attribute("aria-busy", "false")
+
+
+def state(board, index):
+    return board.locator(f'[data-box="{index}"]')
+
+
+def figure(board, name):
+    return board.locator(f'[data-figure="{name}"] b')
+
+
+def printed(notebook, expression):
+    output = notebook.run(2, f"print({expression})")
+    expect(output).not_to_be_empty()
+    return ast.literal_eval(output.text_content().strip())
+
+
+def slide(notebook, board, name, start, end, steps=8):
+    frame = board.get_by_role("slider", name=name).bounding_box()
+    middle = frame["y"] + frame["height"] / 2
+    ends = [(frame["x"] + 8 + (frame["width"] - 16) * share, middle) for share in (start, end)]
+    notebook.drag(*ends, steps=steps)

@@ -1,36 +1,8 @@
 """Real pointer and key events on the widgets, in JupyterLab."""
 
-import ast
-
 import pytest
-from browser.driver import point, settled
+from browser.driver import figure, point, printed, settled, slide, state
 from playwright.sync_api import expect
-
-
-@pytest.fixture(scope="module", autouse=True)
-def imports(notebook):
-    notebook.run(0, "import time, nmslab\nfrom nmslab import scenes, widgets")
-
-
-def state(board, index):
-    return board.locator(f'[data-box="{index}"]')
-
-
-def figure(board, name):
-    return board.locator(f'[data-figure="{name}"] b')
-
-
-def printed(notebook, expression):
-    output = notebook.run(2, f"print({expression})")
-    expect(output).not_to_be_empty()
-    return ast.literal_eval(output.text_content().strip())
-
-
-def slide(notebook, board, name, start, end, steps=8):
-    frame = board.get_by_role("slider", name=name).bounding_box()
-    middle = frame["y"] + frame["height"] / 2
-    ends = [(frame["x"] + 8 + (frame["width"] - 16) * share, middle) for share in (start, end)]
-    notebook.drag(*ends, steps=steps)
 
 
 def test_dragging_a_box_and_a_slider_changes_what_is_suppressed(notebook):
@@ -100,11 +72,11 @@ def test_drawing_a_box_and_typing_its_score(notebook):
 def test_a_finger_drags_a_box(notebook):
     board = notebook.show("widgets.Suppression(scenes.five_boxes())")
     session = notebook.page.context.new_cdp_session(notebook.page)
-    for kind, at in [("touchStart", 25), ("touchMove", 28), ("touchMove", 30)]:
+    for kind, at in [("touchStart", 25), ("touchMove", 22), ("touchMove", 20)]:
         x, y = point(board, at, at)
         session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    expect(state(board, 2)).to_have_attribute("data-at", "25.0 25.0 35.0 35.0")
+    expect(state(board, 2)).to_have_attribute("data-at", "15.0 15.0 25.0 25.0")
 
 
 def test_stepping_grows_the_curve_and_pointing_links_the_views(notebook):
