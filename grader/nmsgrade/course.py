@@ -9,12 +9,19 @@ import sysconfig
 from functools import partial
 from pathlib import Path
 
-from nbgrader.converters import GenerateAssignment
+import nbformat
+from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config, PyFileConfigLoader
 
+import nmsgrade
+import nmslab
+from nmsgrade.assignment import STUDENT, Assignment, digest
 from nmsgrade.errors import Refusal
+from nmsgrade.judge import Lesson
 from nmsgrade.lessons import FORMAT, SOLUTIONS, lesson_files, solved_notebook
-from nmsgrade.release import STEPS, as_bytes
+from nmsgrade.release import STEPS, as_bytes, released
+from nmslab.handin.notebooks import read
 
 # To make a gradebook, nbgrader runs `alembic` by name, and this environment need not be activated.
 os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
@@ -22,6 +29,10 @@ os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exe
 SETTINGS = "nmsgrade.json"
 CONFIG = """\
 from nmsgrade.release import STEPS
+from nmsgrade.takeover import grade_confined
+
+# Without this line, nbgrader's autograde runs learners' code with all your own rights.
+grade_confined()
 
 c = get_config()
 c.CourseDirectory.course_id = "nms-lab"
@@ -29,7 +40,7 @@ c.GenerateAssignment.preprocessors = STEPS
 """
 
 
-def init(directory: Path, solutions: Path = SOLUTIONS) -> list[str]:
+def init(directory: Path, solutions: Path = SOLUTIONS, only: str | None = None) -> list[str]:
     """Add whatever the course directory lacks, and return its assignments. Replaces nothing."""
     directory.mkdir(parents=True, exist_ok=True)
     seed_of = partial(_seed, _secret(directory))
@@ -50,18 +61,18 @@ def init(directory: Path, solutions: Path = SOLUTIONS) -> list[str]:
             for name, data in notebooks.items():
                 (draft / name).write_bytes(data)
             draft.rename(source)
-        if not (directory / "release" / assignment).exists():
+        if only in (None, assignment) and not (directory / "release" / assignment).exists():
             release(directory, assignment)
     return assignments
 
 
 def release(directory: Path, assignment: str) -> None:
     """`nbgrader generate_assignment`: write release/, and enter the cells in the gradebook."""
-    course = CourseDirectory(
-        root=str(directory.resolve()), course_id="nms-lab", assignment_id=assignment
-    )
-    quiet = logging.Logger("nbgrader", logging.ERROR)
-    GenerateAssignment(course, preprocessors=STEPS, force=True, log=quiet).start()
+    course, quiet = settings(directory, assignment), logging.Logger("nbgrader", logging.ERROR)
+    try:
+        GenerateAssignment(course, preprocessors=STEPS, force=True, log=quiet).start()
+    except NbGraderException:
+        raise Refusal(f"nbgrader cannot release {assignment}, for the reason above.") from None
 
 
 def _secret(directory: Path) -> str:
@@ -81,3 +92,47 @@ def _secret(directory: Path) -> str:
 
 def _seed(secret: str, exercise: str) -> int:
     return int.from_bytes(hmac.digest(secret.encode(), exercise.encode(), "sha256")[:6])
+
+
+def settings(directory: Path, assignment: str = "") -> CourseDirectory:
+    """nbgrader's view of the directory: its folder names and its database."""
+    config, file = Config(), directory / "nbgrader_config.py"
+    if file.exists():
+        config = PyFileConfigLoader(file.name, str(directory)).load_config()
+    return CourseDirectory(config=config, root=str(directory.resolve()), assignment_id=assignment)
+
+
+def load(directory: Path, name: str) -> Assignment:
+    """An assignment, from the notebooks that are in source/ now."""
+    course = settings(directory)
+    sources = Path(course.root, course.source_directory)
+    paths = {f"{p.parent.name}/{p.stem}": p for p in sorted(sources.glob("[!.]*/*.ipynb"))}
+    own = {path.stem: key for key, path in paths.items() if path.parent.name == name}
+    if not own:
+        names = ", ".join(sorted({path.parent.name for path in paths.values()}))
+        raise Refusal(f"{directory} has no assignment called {name!r}. It has: {names}.")
+    editions = {key: _released_bytes(path) for key, path in paths.items()}
+    notebooks = {key: read(data) for key, data in editions.items()}
+    data_files = [
+        p for p in sorted((sources / name).iterdir()) if p.is_file() and p.suffix != ".ipynb"
+    ]
+    code = [p for package in (nmslab, nmsgrade) for p in Path(package.__path__[0]).rglob("*.py")]
+    decisive = [*(paths[key] for key in own.values()), *data_files, *sorted(code)]
+    return Assignment(
+        name,
+        {stem: Lesson(notebooks[key], read(paths[key].read_bytes())) for stem, key in own.items()},
+        notebooks,
+        {stem: json.loads(editions[key]) for stem, key in own.items()},
+        data_files,
+        course.format_path(course.submitted_directory, STUDENT, name),
+        course.format_path(course.autograded_directory, STUDENT, name),
+        Path(course.root, "results", name),
+        digest(*(path.read_bytes() for path in decisive)),
+    )
+
+
+def _released_bytes(path: Path) -> bytes:
+    try:
+        return as_bytes(released(nbformat.read(path, as_version=4)))
+    except (ValueError, RuntimeError, nbformat.ValidationError) as error:
+        raise Refusal(f"{path} is not a valid nbgrader notebook: {error}") from None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dis import get_instructions
 from inspect import unwrap
+from time import process_time
 from types import CodeType
 from typing import Any
 
@@ -15,6 +16,7 @@ from nmslab import boxes, guard
 from nmslab.guard import Outcome
 
 SECONDS = guard.CPU_SECONDS  # for one call
+MEAN_SECONDS = 0.1  # for the calls of one attempt, beyond that
 
 
 def _floats(values: Any) -> Any:
@@ -61,10 +63,11 @@ class LocalFunction(LearnerFunction):
     def outcomes(
         self, calls: Sequence[Sequence[Any]], forbidden: Collection[str], mended: Collection[str]
     ) -> list[Outcome]:
-        outcomes = []
+        outcomes, deadline = [], process_time() + SECONDS + MEAN_SECONDS * len(calls)
         with self._mending(mended):
             for args in calls:
-                outcome = guard.run(self.function, args, seconds=SECONDS, forbidden=forbidden)
+                seconds = min(SECONDS, deadline - process_time())
+                outcome = guard.run(self.function, args, seconds=seconds, forbidden=forbidden)
                 outcomes.append(outcome)
                 if outcome.trouble in ("endless", "unwritten"):
                     break

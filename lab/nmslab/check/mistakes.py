@@ -101,5 +101,6 @@ BORROWED = Mistake(
 ENDLESS = Mistake(
     "",
     "the function never ends",
-    "It was stopped after some seconds. Does every pass through the loop bring its end nearer?",
+    "It was stopped after some seconds, where a right answer needs thousandths. "
+    "Does every pass through the loop bring its end nearer?",
 )

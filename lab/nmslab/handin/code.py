@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 LONGEST = 200_000  # characters; a longer cell is run, but not looked into
+IMPORTS = (ast.Import, ast.ImportFrom)
+DEFINITIONS = (*IMPORTS, ast.FunctionDef, ast.ClassDef)
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class Code:
     binds: frozenset[str] = frozenset()
     reads: frozenset[str] = frozenset()
     only_checks: bool = False  # it does nothing but call `check`, or nothing at all
+    imports: tuple[str, ...] = ()  # its import statements
+    definitions: str = ""  # the cell with only its imports, functions and classes
 
 
 @lru_cache(maxsize=4096)
@@ -41,7 +45,18 @@ def parsed(source: str) -> Code:
         binds=frozenset(s.get_name() for s in symbols if s.is_assigned() or s.is_imported()),
         reads=frozenset(_global_reads(table)) - counters,
         only_checks=without_magics == "\n".join(lines) and all(map(_is_check, statements)),
+        imports=_texts(without_magics, statements, IMPORTS),
+        definitions="\n".join(_texts(without_magics, statements, DEFINITIONS)),
     )
+
+
+def _texts(source: str, statements: list[ast.stmt], kinds: tuple[type, ...]) -> tuple[str, ...]:
+    lines = source.split("\n")
+    wanted = (statement for statement in statements if type(statement) in kinds)
+    firsts = (
+        (s, min(node.lineno for node in [s, *getattr(s, "decorator_list", ())])) for s in wanted
+    )
+    return tuple("\n".join(lines[first - 1 : s.end_lineno]) for s, first in firsts)
 
 
 def _global_reads(table: symtable.SymbolTable) -> Iterator[str]:

@@ -20,6 +20,12 @@ class Run:
 
     source: str
     answer: str = ""  # the answer that it is the cell of, if any
+    own: bool = False  # the learner wrote or changed it
+
+    def tamed(self) -> "Run":
+        """What to run instead if it takes its process down: its definitions, or else nothing."""
+        definitions = parsed(self.source).definitions
+        return replace(self, source="" if definitions == self.source else definitions)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,11 @@ class Plan:
     written: dict[str, Cell]  # by id, the written answers that were attempted
     repairs: list[str]  # what had to be recovered, in words
     attempted: int  # how many answers differ from the lesson as released
+
+    def source_of(self, answer: str) -> str:
+        """The code in an answer's cell, or cells."""
+        runs = (step for step in self.steps if isinstance(step, Run) and step.answer == answer)
+        return "\n\n".join(dict.fromkeys(run.source for run in runs))
 
 
 Placed = tuple[int | None, Cell]  # the place in the lesson that a cell stands for, and the cell
@@ -121,8 +132,9 @@ def _steps(placed: Sequence[Placed], lesson: Sequence[Cell]) -> list[Run | Test]
         if cell.kind != "code" or given.is_written:
             continue
         if not parsed(cell.source).only_checks and not (given.is_test and cell.text == given.text):
-            steps.append(run := Run(cell.source, given.grade_id if given.solution else ""))
-            if cell.text != given.text:
+            answer = given.grade_id if given.solution else ""
+            steps.append(run := Run(cell.source, answer, own=cell.text != given.text))
+            if run.own:
                 own.append(run)
                 steps += [test for test in tests.values() if _feeds(run, test, own)]
         if place is not None and given.is_test:

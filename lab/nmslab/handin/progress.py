@@ -20,6 +20,7 @@ class Standing:
     """How one answer stands on its visible test."""
 
     answer: str
+    cell: str  # the test's grade_id
     verdict: Verdict
     points: float
 
@@ -29,26 +30,34 @@ class Standing:
 
 
 def standings(plan: Plan, folder: Path) -> list[Standing]:
-    """The best result of each visible test. A cell that takes the process down is left out, and
-    the rest runs again."""
+    """How each visible test stands. When a step takes the process down, the rest runs again: a
+    cell keeps only its definitions, and after a second time nothing."""
     steps = [s for s in plan.steps if isinstance(s, Run) or not s.cell.id.startswith("marks_")]
+    waiting = dict(enumerate(steps))
     results: dict[int, Verdict | str] = {}
-    fatal: set[int] = set()
-    while (stuck := _run_apart(steps, fatal, folder, results)) is not None:
-        fatal.add(stuck)
+    while (stuck := _run_apart(waiting, folder, results)) is not None:
+        results[stuck] = "it never ended, or it ended the kernel"
+        if isinstance(step := waiting[stuck], Run) and step.source:
+            waiting[stuck] = step.tamed()
+        else:
+            del waiting[stuck]
+    return best_standings(steps, [results[number] for number in range(len(steps))])
+
+
+def best_standings(steps: Sequence[Run | Test], results: Sequence[Verdict | str]) -> list[Standing]:
+    """The best result of each test, given what each step came to."""
     best: dict[str, Standing] = {}
     troubles: dict[str, str] = {}
-    for number, step in enumerate(steps):
-        result = "it never ended, or ended the kernel" if number in fatal else results[number]
+    for step, result in zip(steps, results, strict=True):
         if isinstance(step, Run):
             troubles[step.answer] = str(result) or troubles.get(step.answer, "")
             continue
-        declared = step.cell.grade_id.startswith("check_")
+        name, verdict = step.cell.grade_id, verdict_of(result, troubles.get(step.answer, ""))
+        declared = name == f"check_{step.answer}" and step.answer in check.IDS
         points = getattr(check, step.answer).points if declared else step.cell.points or 0
-        standing = Standing(step.answer, verdict_of(result, troubles.get(step.answer, "")), points)
-        earlier = best.get(step.cell.grade_id)
+        standing, earlier = Standing(step.answer, name, verdict, points), best.get(name)
         if not earlier or earlier.verdict.state == "open" or standing.earned > earlier.earned:
-            best[step.cell.grade_id] = standing
+            best[name] = standing
     return list(best.values())
 
 
@@ -56,6 +65,8 @@ def verdict_of(result: Verdict | str, cell_trouble: str) -> Verdict:
     """A test's verdict, or one for what it raised, with what went wrong in the answer's cell."""
     if isinstance(result, Verdict):
         verdict = result
+    elif result.startswith("NotImplementedError"):
+        return Verdict("open", "the answer is not written yet")
     else:
         failed = replace(wrong("its test fails"), listings=(("The test says:", result),))
         verdict = failed if result else right("its test passes")
@@ -68,21 +79,20 @@ def verdict_of(result: Verdict | str, cell_trouble: str) -> Verdict:
 
 
 def _run_apart(
-    steps: Sequence[Run | Test], skipped: set[int], folder: Path, results: dict[int, Verdict | str]
+    wanted: dict[int, Run | Test], folder: Path, results: dict[int, Verdict | str]
 ) -> int | None:
     """Fill in `results`. Returns the step at which the process died or hung, if it did."""
     context = multiprocessing.get_context("spawn")
     receiver, sender = context.Pipe(duplex=False)
-    wanted = {number: step for number, step in enumerate(steps) if number not in skipped}
     process = context.Process(target=_run_here, args=(list(wanted.values()), folder, sender))
     process.start()
     sender.close()
     try:
-        for number in wanted:
+        for number, step in wanted.items():
             try:
-                if not receiver.poll(PATIENCE):
+                if not receiver.poll(PATIENCE if isinstance(step, Run) else 3 * PATIENCE):
                     return number
-                results[number] = receiver.recv()
+                results.setdefault(number, receiver.recv())
             except (EOFError, OSError):
                 return number
         return None
@@ -92,7 +102,7 @@ def _run_apart(
 
 
 def _run_here(steps: Sequence[Run | Test], folder: Path, sender: Connection) -> None:
-    from nmslab.handin.shell import Shell
+    from nmslab.handin.shell import TEST_SECONDS, Shell
 
     verdicts: list[Verdict] = []
 
@@ -109,5 +119,5 @@ def _run_here(steps: Sequence[Run | Test], folder: Path, sender: Connection) -> 
             verdicts.clear()
             shell.user_ns["check"] = check
             shell.user_ns.setdefault(step.answer, ...)
-            trouble = shell.run(step.cell.source)
+            trouble = shell.run(step.cell.source, TEST_SECONDS)
             sender.send(verdicts[0] if verdicts and step.cell.points == 0 else trouble)

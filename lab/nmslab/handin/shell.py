@@ -16,7 +16,7 @@ from traitlets.config import Config
 from nmslab.guard import own_lines
 
 CELL_SECONDS = 8.0  # of CPU time. The slowest model answer needs a fraction of one second.
-TOO_LONG = f"it was stopped after {CELL_SECONDS:g} seconds"
+TEST_SECONDS = 60.0  # a check stops an endless function itself, and may have to do so a few times
 
 
 class Shell(InteractiveShell):
@@ -34,10 +34,10 @@ class Shell(InteractiveShell):
         config = Config(HistoryManager={"enabled": False})
         return cls.instance(config=config, ast_node_interactivity="none")
 
-    def run(self, source: str) -> str:
+    def run(self, source: str, seconds: float = CELL_SECONDS) -> str:
         """Run a cell. Returns what went wrong, if anything did."""
         try:
-            with _time_limit():
+            with time_limit(seconds):
                 result = self.run_cell(source, store_history=False)
             error = result.error_before_exec or result.error_in_exec
         except KeyboardInterrupt as interruption:
@@ -45,7 +45,9 @@ class Shell(InteractiveShell):
         if error is None:
             return ""
         stopped = isinstance(error, KeyboardInterrupt)
-        what = TOO_LONG if stopped else f"{type(error).__name__}: {error!s:.300}"
+        what = (
+            f"Stopped after {seconds:g} s" if stopped else f"{type(error).__name__}: {error!s:.300}"
+        )
         return f"{what}\n{own_lines(error)}".strip()
 
     def ask_exit(self) -> None:
@@ -62,9 +64,9 @@ class Shell(InteractiveShell):
 
 
 @contextmanager
-def _time_limit() -> Iterator[None]:
+def time_limit(seconds: float = CELL_SECONDS) -> Iterator[None]:
     """Interrupt the main thread, again and again, once it has had its CPU time."""
-    done, deadline = threading.Event(), time.process_time() + CELL_SECONDS
+    done, deadline = threading.Event(), time.process_time() + seconds
 
     def watch() -> None:
         while not done.wait(0.1):

@@ -1,0 +1,6 @@
+"""`python -m nmsgrade`."""
+
+from nmsgrade.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,47 @@
+"""An assignment as the course directory has it now, with the instructor's own edits."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nmsgrade.judge import Lesson
+from nmslab.handin.notebooks import Notebook, Recogniser
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """All that a grading process needs. It is plain data, so that no such process loads nbgrader."""
+
+    name: str
+    lessons: dict[str, Lesson]  # by notebook name
+    course: dict[str, Notebook]  # every assignment's released notebooks, by "assignment/notebook"
+    skeletons: dict[str, dict[str, Any]]  # the released notebooks as JSON, by notebook name
+    data_files: list[Path]  # what else is released with them
+    submitted: str  # nbgrader's folders, with STUDENT in place of a student's id
+    autograded: str
+    results: Path
+    version: str  # changes whenever the same work might get another score
+
+    @cached_property
+    def recognise(self) -> Recogniser:
+        return Recogniser(self.course)
+
+    def folder(self, pattern: str, student: str) -> Path:
+        """A student's folder."""
+        before, _, after = pattern.rpartition(STUDENT)
+        return Path(before + student + after)
+
+    @property
+    def kept(self) -> Path:
+        """Where each student's result is kept."""
+        return self.results / "kept"
+
+
+STUDENT = "{student}"
+
+
+def digest(*parts: bytes) -> str:
+    """A fingerprint of these byte strings."""
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()

@@ -1,0 +1,131 @@
+"""Results into nbgrader's gradebook, and the instructor's marks and comments back out."""
+
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader import api
+from nbgrader.utils import parse_utc
+from sqlalchemy.orm import selectinload
+
+from nmsgrade import results
+from nmsgrade.assignment import Assignment
+from nmsgrade.course import settings
+from nmsgrade.errors import Refusal
+from nmsgrade.results import Result
+
+
+def opened(directory: Path) -> api.Gradebook:
+    """The course's gradebook, for a `with` block."""
+    course = settings(directory)
+    return api.Gradebook(course.db_url, course.course_id)
+
+
+def is_current(book: api.Gradebook, assignment: Assignment) -> bool:
+    """Whether the gradebook has the cells and points that source/ has."""
+    try:
+        notebooks = book.find_assignment(assignment.name).notebooks
+    except api.MissingEntry:
+        return False
+    return {
+        (notebook.name, cell.name, cell.max_score)
+        for notebook in notebooks
+        for cell in (*notebook.grade_cells, *notebook.task_cells)
+    } == {
+        (name, cell.grade_id, cell.points)
+        for name, lesson in assignment.lessons.items()
+        for cell in lesson.released.cells
+        if cell.points is not None
+    }
+
+
+def enter(book: api.Gradebook, assignment: Assignment) -> None:
+    """Write every kept automatic score, in one transaction. Manual marks are never touched."""
+    entry, submissions = book.find_assignment(assignment.name), _submissions(book, assignment.name)
+    students = {student.id: student for student in book.students}
+    changed = []
+    with book.db.no_autoflush:
+        for result in results.load_all(assignment.kept):
+            submission = submissions.get(result.student)
+            if submission is None:
+                student = students.get(result.student) or api.Student(
+                    id=result.student, last_name=result.name or None
+                )
+                submission = _blank_submission(entry, student)
+                book.db.add(submission)
+            submission.timestamp = _moment(result.timestamp) or submission.timestamp
+            _enter_scores(submission, result)
+            changed += [result.student] * any(answer.changed for answer in result.answers)
+    book.db.commit()
+    for result in filter(None, (results.load(student, assignment.kept) for student in changed)):
+        for answer in result.answers:
+            answer.changed = False  # the gradebook remembers now, until the answer is marked again
+        results.save(result, assignment.kept)
+
+
+def _blank_submission(entry: api.Assignment, student: api.Student) -> api.SubmittedAssignment:
+    """The rows that `Gradebook.add_submission` makes, without its commit for each student."""
+    submission = api.SubmittedAssignment(assignment=entry, student=student)
+    for notebook in entry.notebooks:
+        copy = api.SubmittedNotebook(notebook=notebook, assignment=submission)
+        for cell in (*notebook.grade_cells, *notebook.task_cells):
+            api.Grade(cell=cell, notebook=copy)
+        for cell in (*notebook.solution_cells, *notebook.task_cells):
+            api.Comment(cell=cell, notebook=copy)
+    return submission
+
+
+def _enter_scores(submission: api.SubmittedAssignment, result: Result) -> None:
+    answers = {(answer.lesson, answer.cell): answer for answer in result.answers}
+    for copy in submission.notebooks:
+        for grade in copy.grades:
+            answer = answers.get((copy.name, grade.name))
+            grade.auto_score = answer.automatic if answer else 0
+            if grade.manual_score is None:
+                grade.needs_manual_grade = grade.auto_score is None
+            elif answer and answer.changed:
+                grade.needs_manual_grade = True
+
+
+def _moment(timestamp: str) -> datetime | None:
+    try:
+        return parse_utc(timestamp) if timestamp else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def _submissions(book: api.Gradebook, assignment: str) -> dict[str, api.SubmittedAssignment]:
+    copies = selectinload(api.SubmittedAssignment.notebooks)
+    found = (
+        book.db.query(api.SubmittedAssignment)
+        .filter_by(assignment_id=book.find_assignment(assignment).id)
+        .options(copies.selectinload(api.SubmittedNotebook.grades))
+        .options(copies.selectinload(api.SubmittedNotebook.comments))
+    )
+    return {submission.student_id: submission for submission in found}
+
+
+def marked_results(directory: Path, assignment: str) -> list[Result]:
+    """Every student's result, with the marks, comments and due date that the gradebook has now."""
+    kept = list(results.load_all(directory / "results" / assignment / "kept"))
+    if not kept:
+        raise Refusal(
+            f"Nothing of {assignment} has been graded in {directory}. Use `nmsgrade run`."
+        )
+    with opened(directory) as book:
+        submissions = _submissions(book, assignment)
+        for result in kept:
+            if submission := submissions.get(result.student):
+                _read_marks(submission, result)
+    return kept
+
+
+def _read_marks(submission: api.SubmittedAssignment, result: Result) -> None:
+    result.late |= submission.total_seconds_late > 0
+    copies = {copy.name: copy for copy in submission.notebooks}
+    for answer in (answer for answer in result.answers if answer.lesson in copies):
+        copy = copies[answer.lesson]
+        for grade in (grade for grade in copy.grades if grade.name == answer.cell):
+            answer.manual, answer.extra = grade.manual_score, grade.extra_credit or 0
+            answer.changed = grade.manual_score is not None and grade.needs_manual_grade
+        comments = (c.manual_comment for c in copy.comments if c.name == answer.id)
+        answer.comment = next(comments, None) or ""

@@ -1,0 +1,100 @@
+"""What grading found, as it is kept in the course directory and as the reports read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from nmslab.check.verdict import Verdict
+
+
+@dataclass
+class Answer:
+    """One graded answer of one student."""
+
+    id: str
+    lesson: str  # its notebook's name
+    cell: str  # the gradebook's name for the cell that carries its points
+    points: float
+    automatic: float | None  # None until someone marks it: it is written, or could not be read
+    written: bool = False
+    verdict: Verdict | None = None
+    source: str = ""  # what the student wrote
+
+    # From the gradebook, where Formgrader keeps them.
+    manual: float | None = None
+    extra: float = 0
+    comment: str = ""
+    changed: bool = False  # since it was marked by hand
+
+    @property
+    def score(self) -> float | None:
+        """The points that count, or None while they are pending."""
+        base = self.automatic if self.manual is None else self.manual
+        return None if base is None else base + self.extra
+
+
+@dataclass
+class Result:
+    """One student's work on one assignment."""
+
+    student: str  # safe as a file name, and the gradebook's id
+    name: str = ""
+    lms: str = ""  # "moodle", "canvas" or neither
+    lms_id: str = ""
+    late: bool = False
+    timestamp: str = ""
+    fingerprint: str = ""  # of the files and the tests; the same again needs no regrading
+    problem: str = ""  # why some or all of the work could not be read
+    missing: list[str] = field(default_factory=list)  # lessons that were not handed in
+    notes: list[str] = field(default_factory=list)  # repairs, and whatever else needs a look
+    identity: str = ""  # the name or number that picked their own numbers, normalised
+    answers: list[Answer] = field(default_factory=list)
+
+    @property
+    def max_score(self) -> float:
+        return sum(answer.points for answer in self.answers)
+
+    @property
+    def pending(self) -> list[Answer]:
+        """The written answers that wait to be marked."""
+        return [a for a in self.answers if a.score is None and a.written and a.source]
+
+    @property
+    def score(self) -> float | None:
+        """The points so far. None, and never a silent 0, while some work remains unread."""
+        if len(self.pending) < sum(answer.score is None for answer in self.answers):
+            return None
+        return round(sum(answer.score or 0 for answer in self.answers), 2)
+
+    @property
+    def status(self) -> str:
+        """A few words, starting with "unreadable", "pending" or "graded"."""
+        if self.score is None:
+            return f"unreadable: {self.problem}"
+        count = len(self.pending)
+        state = f"pending: {count} written answer{'s' * (count > 1)} to mark" if count else "graded"
+        return f"{state}; not handed in: {', '.join(self.missing)}" if self.missing else state
+
+
+def save(result: Result, folder: Path) -> None:
+    """Keep a result, whole or not at all."""
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = folder / f"{result.student}.part"
+    draft.write_bytes(msgspec.json.encode(result))
+    draft.replace(folder / f"{result.student}.json")
+
+
+def load(student: str, folder: Path) -> Result | None:
+    """A student's kept result, if there is a sound one."""
+    try:
+        return msgspec.json.decode((folder / f"{student}.json").read_bytes(), type=Result)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+
+
+def load_all(folder: Path) -> Iterator[Result]:
+    """Every kept result, by student."""
+    students = sorted((path.stem for path in folder.glob("*.json")), key=str.casefold)
+    return filter(None, (load(student, folder) for student in students))

@@ -1,0 +1,58 @@
+"""Values as JSON, for the way from the worker to the judge. Decoding runs no code."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+MOST_BYTES = 8_000_000  # in one reply
+DTYPES = {np.dtype(code).name for code in "?bBhHiIlLefd"}
+CONTAINERS = {"list": list, "tuple": tuple, "set": set}
+
+
+def encode(value: Any, keep: Callable[[Any], int]) -> Any:
+    """JSON data for a value. Anything that is not data stays behind, under the number from `keep`."""
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.name in DTYPES:
+        kind = "array" if isinstance(value, np.ndarray) else "scalar"
+        return [kind, value.dtype.name, value.shape, value.ravel().tolist()]
+    if value is None or type(value) in (bool, float, str):
+        return value
+    if type(value) is int:
+        return value if abs(value) < 10**4000 else float("inf")  # JSON readers refuse more digits
+    if value is ...:
+        return ["..."]
+    if isinstance(value, Fraction):
+        return ["fraction", value.numerator, value.denominator]
+    if isinstance(value, dict):
+        return ["dict", *(encode(pair, keep) for pair in value.items())]
+    for name, container in CONTAINERS.items():
+        if isinstance(value, container):
+            return [name, *(encode(item, keep) for item in value)]  # type: ignore[attr-defined]
+    return ["function" if callable(value) else "object", keep(value)]
+
+
+def decode(data: Any, proxy: Callable[[str, int], Any]) -> Any:
+    """The value that JSON data stands for. The worker may have written anything at all."""
+    match data:
+        case None | bool() | int() | float() | str():
+            return data
+        case ["array" | "scalar" as kind, str(dtype), list(shape), list(items)] if dtype in DTYPES:
+            array = np.array(items, dtype=dtype).reshape(shape)
+            if np.prod([max(side, 1) for side in array.shape], dtype=float) <= MOST_BYTES:
+                return array if kind == "array" else array[()]
+        case ["..."]:
+            return ...
+        case ["fraction", int(numerator), int(denominator)]:
+            return Fraction(numerator, denominator)
+        case ["dict", *pairs]:
+            return dict(decode(pair, proxy) for pair in pairs)
+        case [str(name), *items] if name in CONTAINERS:
+            return CONTAINERS[name](decode(item, proxy) for item in items)
+        case ["function" | "object" as kind, int(number)]:
+            return proxy(kind, number)
+    raise ValueError("the reply is not data")
+
+
+class Kept(int):
+    """In a request: the number of a value that stayed behind in the worker."""
