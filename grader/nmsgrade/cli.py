@@ -16,6 +16,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (Refusal, OSError) as error:
         print(f"nmsgrade: {error}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        return 130
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -29,6 +31,19 @@ def _parser() -> argparse.ArgumentParser:
     init = commands.add_parser("init", help="make an nbgrader course directory")
     init.add_argument("directory", type=Path, metavar="DIR")
     init.set_defaults(run=_init)
+
+    run = commands.add_parser("run", help="grade what a class handed in")
+    run.add_argument("assignment", metavar="ASSIGNMENT", help="such as 2-exercises")
+    run.add_argument(
+        "submissions", type=Path, metavar="SUBMISSIONS", help="an LMS's zip, or a folder"
+    )
+    run.add_argument("--course", type=Path, required=True, metavar="DIR", help="made if need be")
+    run.add_argument("--student", default="*", metavar="ID", help="grade this student only")
+    run.add_argument("--jobs", type=int, metavar="N", help="default: one for each core")
+    run.add_argument(
+        "--unconfined", action="store_true", help="run learners' code with all your own rights"
+    )
+    run.set_defaults(run=_run)
     return parser
 
 
@@ -54,3 +69,10 @@ def _init(options: argparse.Namespace) -> None:
     from nmsgrade.course import init
 
     print(f"{options.directory} is ready, with {', '.join(init(options.directory))}.")
+
+
+def _run(options: argparse.Namespace) -> None:
+    from nmsgrade.run import run
+
+    where = options.assignment, options.submissions, options.course
+    print(run(*where, not options.unconfined, options.jobs, options.student))

@@ -62,8 +62,8 @@ def run(
                 value = watch.call(function, copies)
         except NotImplementedError as error:
             trouble, detail = "unwritten", own_lines(error)
-        except _Stop as error:
-            detail = own_lines(error)
+        except (_Stop, MemoryError) as error:
+            trouble, detail = "endless", own_lines(error)
         except (Exception, SystemExit) as error:
             trouble, detail = "crash", f"{type(error).__name__}: {error!s:.300}\n{own_lines(error)}"
     changed = not _same(copies, args)
@@ -150,7 +150,7 @@ class _Watch:
         self.active = False
         self.trouble: Trouble = ""
         self.next_look = time.perf_counter() + seconds
-        self.wall_limit = time.perf_counter() + seconds * PATIENCE
+        self.wall_limit = time.perf_counter() + max(seconds, 0.01) * PATIENCE
         self.cpu_limit = time.process_time() + seconds
 
     def call(self, function: Callable[..., Any], args: Sequence[Any]) -> Any:
