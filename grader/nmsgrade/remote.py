@@ -73,7 +73,8 @@ class Nursery:
     def close(self) -> None:
         self.control.close()
         self.process.communicate()
-        self.home.cleanup()
+        with suppress(RecursionError):
+            self.home.cleanup()
 
     def failure(self) -> Refusal:
         """Why no worker came."""

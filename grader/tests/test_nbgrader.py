@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import nbformat
-import pytest
 
 from nmsgrade.cli import main
 from nmsgrade.lessons import SOLUTIONS
@@ -38,18 +37,6 @@ def nbgrader(course, *args):
 
 def sources(path):
     return [(cell.id, cell.source) for cell in nbformat.read(path, 4).cells]
-
-
-@pytest.fixture(scope="module")
-def made(tmp_path_factory):
-    course = tmp_path_factory.mktemp("made") / "őszi félév"
-    assert main(["init", str(course)]) == 0
-    return course
-
-
-@pytest.fixture
-def course(made, tmp_path):
-    return shutil.copytree(made, tmp_path / made.name)
 
 
 def test_release_is_the_course_that_learners_already_have(course):

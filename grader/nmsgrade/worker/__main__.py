@@ -14,6 +14,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,8 @@ def main() -> None:
     shell.run("pass")
     gc.freeze()
     while lines := socket.recv_fds(control, 1, 1)[1]:
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        with suppress(RecursionError), folder as scratch:  # folders too deep for Python to remove
             if not (worker := os.fork()):
                 try:
                     control.close()

@@ -1,0 +1,84 @@
+"""`nmsgrade run` beside stock `nbgrader autograde` and `generate_feedback`, on the same class."""
+
+import csv
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter, sleep
+
+import psutil
+
+ROOT = Path(__file__).parents[2]
+sys.path += [str(ROOT / "lab" / "tests"), str(ROOT / "grader" / "tests")]
+
+from classes import write_class  # noqa: E402
+
+from nmsgrade.course import init  # noqa: E402
+
+CLASS = 30
+
+
+def timed(folder: Path, *command: str | Path) -> tuple[float, float]:
+    """Seconds, and the peak memory of all its processes together in MB."""
+    start, peak, looked = perf_counter(), 0, 0.0
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen([sys.executable, "-m", *command], cwd=folder, **quiet)
+    while process.poll() is None:
+        if perf_counter() > looked + 1:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak, looked = max(peak, sum(p.memory_info().rss for p in family)), perf_counter()
+        sleep(0.05)
+    if process.returncode:
+        raise SystemExit(f"{command} failed")
+    return perf_counter() - start, peak / 1e6
+
+
+def scores(path: Path, key: str) -> dict[str, float]:
+    """Each student's score."""
+    with open(path, encoding="utf-8-sig") as file:
+        return {row[key]: round(float(row["score"]), 2) for row in csv.DictReader(file)}
+
+
+def ours(folder: Path, assignment: str, count: int) -> tuple[float, float, dict[str, float]]:
+    """Seconds, memory and scores, from a course directory in which nothing is graded yet."""
+    course = shutil.copytree(folder / "course", folder / f"{assignment}-{count}")
+    work = write_class(folder / f"{course.name}-in", course, assignment, count)
+    seconds, memory = timed(folder, "nmsgrade", "run", assignment, work, "--course", course)
+    return seconds, memory, scores(course / "results" / assignment / "grades.csv", "student")
+
+
+def stock(folder: Path, assignment: str) -> tuple[float, dict[str, float]]:
+    """Seconds and scores. Without our config file, nbgrader is its own self."""
+    course = shutil.copytree(folder / "course", folder / f"{assignment}-stock")
+    (course / "nbgrader_config.py").unlink()
+    write_class(course / "submitted", course, assignment, CLASS)
+    steps = ("autograde", "generate_feedback")
+    seconds = sum(timed(course, "nbgrader", step, assignment)[0] for step in steps)
+    timed(course, "nbgrader", "export", f"--ExportPlugin.assignment={assignment}")
+    return seconds, scores(course / "grades.csv", "student_id")
+
+
+def main() -> None:
+    print("| assignment | students | nbgrader | nmsgrade | ratio | equal scores | peak memory |")
+    print("|---|---|---|---|---|---|---|")
+    with TemporaryDirectory() as name:
+        init((folder := Path(name)) / "course")
+        for assignment in ("2-exercises", "1-chapter"):
+            seconds, memory, our_scores = ours(folder, assignment, CLASS)
+            their_seconds, their_scores = stock(folder, assignment)
+            equal = sum(their_scores[student] == score for student, score in our_scores.items())
+            print(
+                f"| {assignment} | {CLASS} | {their_seconds:.0f} s | {seconds:.1f} s "
+                f"| {their_seconds / seconds:.0f}× | {equal} | {memory:.0f} MB |",
+                flush=True,
+            )
+        seconds, memory, _ = ours(folder, "2-exercises", 10 * CLASS)
+        print(f"| 2-exercises | {10 * CLASS} | | {seconds:.1f} s | | | {memory:.0f} MB |")
+
+
+if __name__ == "__main__":
+    main()
