@@ -1,0 +1,72 @@
+"""A student's place on the roster, and the id that they go by."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nmsgrade.intake import reading
+from nmsgrade.intake.entries import Entry
+
+MOST_ID_BYTES = 120
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
+
+
+@dataclass
+class Submission:
+    """Who handed in, and where their files are. Nothing is loaded until `read`."""
+
+    student: str
+    name: str
+    origin: Path  # their folder, or the file that they came from
+    lms: str = ""  # "moodle", "canvas" or neither
+    lms_id: str = ""
+    late: bool = False
+    timestamp: str = ""
+    notes: list[str] = field(default_factory=list)
+    entries: list[list[Entry]] = field(default_factory=list, repr=False)  # of each attempt
+    lessons: list[str] = field(default_factory=list, repr=False)
+
+    def read(self) -> reading.Handed:
+        """Their files. Whatever cannot be read is among the problems."""
+        return reading.read(self.entries, self.lessons)
+
+
+def readable(name: str) -> str:
+    """A name in NFC, without the stray bytes that a file name may hold."""
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def lms_student(name: str, lms_id: str) -> str:
+    """The id of an LMS's student. The LMS's own id tells namesakes apart."""
+    return "_".join(filter(None, (_safe(name).replace(" ", "_"), lms_id))) or "unnamed"
+
+
+def plain_student(name: str) -> str:
+    """The name itself if it is safe. If not, a safe form that no other name shares."""
+    safe = _safe(name)
+    return safe if safe and safe == unicodedata.normalize("NFC", name) else _tagged(safe, name)
+
+
+def tell_apart(submissions: list[Submission]) -> None:
+    """Tag all the ids that some disk would confuse, so that none inherits another's marks."""
+    counts = Counter(readable(one.student).casefold() for one in submissions)
+    for one in submissions:
+        if counts[readable(one.student).casefold()] > 1:
+            one.student = _tagged(one.student, f"{one.lms}/{one.student}")
+            one.notes.append("another student has the same name, but for capitals")
+
+
+def _safe(name: str) -> str:
+    kept = (
+        c if unicodedata.category(c)[0] in "LMN" or c in " .-@" else "_" for c in readable(name)
+    )
+    text = "".join(kept).encode()[:MOST_ID_BYTES].decode(errors="ignore").strip(" .-@")
+    return f"_{text}" if WINDOWS_DEVICE.fullmatch(text) else text
+
+
+def _tagged(safe: str, original: str) -> str:
+    data = unicodedata.normalize("NFC", original).encode(errors="backslashreplace")
+    return f"{safe}_{hashlib.sha256(data).hexdigest()[:6]}"
