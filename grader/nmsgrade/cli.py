@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
 
     init = commands.add_parser("init", help="make an nbgrader course directory")
     init.add_argument("directory", type=Path, metavar="DIR")
+    init.add_argument("--update", metavar="ASSIGNMENT", help="take it afresh from the lessons")
     init.set_defaults(run=_init)
 
     run = commands.add_parser("run", help="grade what a class handed in")
@@ -66,8 +67,10 @@ def _build(options: argparse.Namespace) -> None:
 
 
 def _init(options: argparse.Namespace) -> None:
-    from nmsgrade.course import init
+    from nmsgrade.course import init, update
 
+    if options.update:
+        print(f"Its old source is now in {update(options.directory, options.update)}.")
     print(f"{options.directory} is ready, with {', '.join(init(options.directory))}.")
 
 

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import secrets
+import shutil
 import sysconfig
 from functools import partial
 from pathlib import Path
@@ -64,6 +65,25 @@ def init(directory: Path, solutions: Path = SOLUTIONS, only: str | None = None) 
         if only in (None, assignment) and not (directory / "release" / assignment).exists():
             release(directory, assignment)
     return assignments
+
+
+def update(directory: Path, assignment: str, solutions: Path = SOLUTIONS) -> Path:
+    """Take an assignment afresh from the lessons. Returns where its old source has gone."""
+    source = directory / "source" / assignment
+    if not source.is_dir() or not (solutions / assignment).is_dir():
+        raise Refusal(f"{assignment!r} must be an assignment of both {directory} and the lessons.")
+    shelf = directory / "replaced" / assignment
+    shelf.mkdir(parents=True, exist_ok=True)
+    old = source.rename(shelf / str(len(list(shelf.iterdir())) + 1))
+    try:
+        init(directory, solutions)
+        release(directory, assignment)
+    except BaseException:
+        shutil.rmtree(source, ignore_errors=True)
+        old.rename(source)
+        release(directory, assignment)
+        raise
+    return old
 
 
 def release(directory: Path, assignment: str) -> None:

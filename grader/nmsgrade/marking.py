@@ -79,7 +79,7 @@ def _graded(
             answers = _answers(name, lesson, copy.plan, judgement, 0)
             result.notes += [f"{name}: {note}" for note in (*copy.plan.repairs, *judgement.notes)]
             result.identity = _identity(judgement) or result.identity
-        notebook = marked_notebook(assignment.skeletons[name], copy and copy.plan, answers)
+        notebook = marked_notebook(assignment.skeletons[name], copy.plan if copy else None, answers)
         path.unlink(missing_ok=True)  # nbgrader leaves its own read-only
         path.write_text(json.dumps(notebook), encoding="utf-8")
         result.answers += answers

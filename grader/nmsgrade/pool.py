@@ -48,7 +48,7 @@ def _start(assignment: Assignment, confined: bool, private: Sequence[Path]) -> N
 
 
 def _die_with_parent() -> None:
-    """If the run is killed, so is this; the nursery then sees its line close and ends its worker."""
+    """End when the run is killed. The nursery then sees its line close, and ends its worker."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

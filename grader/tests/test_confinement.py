@@ -159,7 +159,7 @@ def test_it_cannot_fill_the_disk(nursery, monkeypatch):
     with pytest.raises(Lost, match="filled its folder"):
         trouble(
             nursery,
-            "import time\nfor n in range(99): open(str(n), 'w').write('x' * 9999); time.sleep(0.02)",
+            "import time\nwhile True: open(str(time.time()), 'w').write('x' * 9999)",
         )
 
 

@@ -117,7 +117,7 @@ line.sendall({!r})
         "get_ipython().input_transformers_cleanup.append(lambda lines: [])",
         "import nmslab.check.exercise as e; e.Exercise.mark = lambda *a, **k: 6.0",
         "import nmslab.check.learner as l; l.LocalFunction.outcomes = lambda *a: []",
-        "class Yes:\n    __eq__ = lambda *a: True\n    __float__ = lambda s: 1.0\nnms = lambda *a: Yes()",
+        "class Yes:\n    __eq__ = lambda *a: True\nnms = lambda *a: Yes()",
         "from nmslab import nms",
         FORGED_REPLY.format(b"cos\nsystem\n(S'true'\ntR.\n"),
         FORGED_REPLY.format(b'["tuple", "done", 6.0]\n'),

@@ -8,6 +8,7 @@ import sys
 import nbformat
 
 from nmsgrade.cli import main
+from nmsgrade.course import update
 from nmsgrade.lessons import SOLUTIONS
 
 COURSE = SOLUTIONS.parent / "course"
@@ -105,3 +106,13 @@ def test_build_check_notices_an_edited_notebook_and_build_mends_it(tmp_path, mon
     assert "Welcome.ipynb" in capsys.readouterr().err
     assert main(["build"]) == 0
     assert edited.read_bytes() == (COURSE / "Welcome.ipynb").read_bytes()
+
+
+def test_update_releases_a_changed_lesson_and_keeps_the_old_source(course, tmp_path):
+    lesson = shutil.copytree(SOLUTIONS, tmp_path / "lessons") / "2-exercises" / "F3_soft_nms.py"
+    lesson.write_bytes(lesson.read_bytes() + b"\n# %% [markdown]\n# A new last word.\n")
+    name = "2-exercises/F3_soft_nms.ipynb"
+    before = (course / "source" / name).read_bytes()
+    old = update(course, "2-exercises", tmp_path / "lessons")
+    assert sources(course / "release" / name)[-1][1] == "A new last word."
+    assert (old / "F3_soft_nms.ipynb").read_bytes() == before

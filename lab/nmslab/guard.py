@@ -23,7 +23,7 @@ from typing import Any, Literal
 import numpy as np
 
 CPU_SECONDS = 2.0  # a call that computes for longer counts as endless
-PATIENCE = 10  # a call that merely waits gets this many times as long
+PATIENCE = 10.0  # a call that merely waits gets this many times as long
 MOST_PRINTED = 600  # characters
 MOST_ITEMS = 1_000_000  # taken from one iterable
 JUMP_TO_SELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` starts no new line

@@ -1,5 +1,6 @@
 """Values as JSON, for the way from the worker to the judge. Decoding runs no code."""
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -12,7 +13,7 @@ CONTAINERS = {"list": list, "tuple": tuple, "set": set}
 
 
 def encode(value: Any, keep: Callable[[Any], int]) -> Any:
-    """JSON data for a value. Anything that is not data stays behind, under the number from `keep`."""
+    """JSON data for a value. What is not data stays behind, under the number from `keep`."""
     if isinstance(value, np.ndarray | np.generic) and value.dtype.name in DTYPES:
         kind = "array" if isinstance(value, np.ndarray) else "scalar"
         return [kind, value.dtype.name, value.shape, value.ravel().tolist()]
@@ -28,7 +29,7 @@ def encode(value: Any, keep: Callable[[Any], int]) -> Any:
         return ["dict", *(encode(pair, keep) for pair in value.items())]
     for name, container in CONTAINERS.items():
         if isinstance(value, container):
-            return [name, *(encode(item, keep) for item in value)]  # type: ignore[attr-defined]
+            return [name, *(encode(item, keep) for item in value)]
     return ["function" if callable(value) else "object", keep(value)]
 
 
@@ -39,7 +40,7 @@ def decode(data: Any, proxy: Callable[[str, int], Any]) -> Any:
             return data
         case ["array" | "scalar" as kind, str(dtype), list(shape), list(items)] if dtype in DTYPES:
             array = np.array(items, dtype=dtype).reshape(shape)
-            if np.prod([max(side, 1) for side in array.shape], dtype=float) <= MOST_BYTES:
+            if math.prod(max(side, 1) for side in shape) <= MOST_BYTES:  # even if it is empty
                 return array if kind == "array" else array[()]
         case ["..."]:
             return ...
