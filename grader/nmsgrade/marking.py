@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from nmsgrade import results
 from nmsgrade.assignment import Assignment, digest
+from nmsgrade.errors import Refusal
 from nmsgrade.intake import Handed, Submission
 from nmsgrade.judge import Hearing, Judgement, Lesson
 from nmsgrade.marked import marked_notebook
@@ -28,7 +29,19 @@ def mark(submission: Submission, assignment: Assignment, nursery: Nursery) -> bo
     fingerprint = digest(assignment.version.encode(), repr(handed.problems).encode(), *files)
     folder = assignment.folder(assignment.autograded, student)
     fresh = fingerprint != earlier.fingerprint or not folder.is_dir()
-    result = _graded(submission, handed, assignment, nursery) if fresh else earlier
+    try:
+        result = _graded(submission, handed, assignment, nursery) if fresh else earlier
+    except (Refusal, OSError):
+        raise
+    except Exception as error:  # one student's work must not stop the class; the next run retries
+        lessons = assignment.lessons.items()
+        unread = [
+            one for name, lesson in lessons for one in _answers(name, lesson, None, None, None)
+        ]
+        result = Result(
+            student, problem=f"the grader failed on it ({error!r:.200})", answers=unread
+        )
+        fingerprint = "failed"
     sources = {answer.cell: answer for answer in earlier.answers}
     for answer in result.answers:
         before = sources.get(answer.cell)

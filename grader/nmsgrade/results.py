@@ -1,7 +1,8 @@
 """What grading found, as it is kept in the course directory and as the reports read it."""
 
+import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -82,7 +83,7 @@ def save(result: Result, folder: Path) -> None:
     """Keep a result, whole or not at all."""
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f"{result.student}.part"
-    draft.write_bytes(msgspec.json.encode(result))
+    draft.write_bytes(json.dumps(asdict(result), ensure_ascii=False).encode(errors="replace"))
     draft.replace(folder / f"{result.student}.json")
 
 

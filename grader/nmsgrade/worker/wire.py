@@ -36,8 +36,10 @@ def encode(value: Any, keep: Callable[[Any], int]) -> Any:
 def decode(data: Any, proxy: Callable[[str, int], Any]) -> Any:
     """The value that JSON data stands for. The worker may have written anything at all."""
     match data:
-        case None | bool() | int() | float() | str():
+        case None | bool() | int() | float():
             return data
+        case str():
+            return data.encode(errors="replace").decode()  # JSON allows lone surrogates
         case ["array" | "scalar" as kind, str(dtype), list(shape), list(items)] if dtype in DTYPES:
             array = np.array(items, dtype=dtype).reshape(shape)
             if math.prod(max(side, 1) for side in shape) <= MOST_BYTES:  # even if it is empty
