@@ -45,6 +45,44 @@ def _parser() -> argparse.ArgumentParser:
         "--unconfined", action="store_true", help="run learners' code with all your own rights"
     )
     run.set_defaults(run=_run)
+
+    review = commands.add_parser("review", help="mark written answers in Formgrader")
+    where = review.add_mutually_exclusive_group(required=True)
+    where.add_argument("directory", type=Path, nargs="?", metavar="DIR")
+    where.add_argument("--course", type=Path, metavar="DIR", help="the same as DIR")
+    review.add_argument("--port", type=int, help="default: 8888, or the next free one")
+    review.add_argument("--no-browser", action="store_true", help="only print the link")
+    review.set_defaults(run=_review)
+
+    report = commands.add_parser("report", help="write grades, feedback and the report again")
+    report.add_argument("assignment", metavar="ASSIGNMENT")
+    report.add_argument("--course", type=Path, required=True, metavar="DIR")
+    report.set_defaults(run=_report)
+
+    gradescope = commands.add_parser("gradescope", help="write a Gradescope autograder")
+    gradescope.add_argument("assignment", metavar="ASSIGNMENT")
+    gradescope.add_argument("--course", type=Path, required=True, metavar="DIR")
+    gradescope.add_argument(
+        "--out", type=Path, metavar="ZIP", help="default: DIR/ASSIGNMENT-autograder.zip"
+    )
+    gradescope.add_argument(
+        "--unconfined", action="store_true", help="let learners' code read the model answers"
+    )
+    gradescope.set_defaults(run=_gradescope)
+
+    export = commands.add_parser("export", help="fill in Moodle's or Canvas's grade file")
+    export.add_argument("assignment", metavar="ASSIGNMENT")
+    export.add_argument("file", type=Path, metavar="LMS_FILE", help="it is left as it is")
+    export.add_argument("--course", type=Path, required=True, metavar="DIR")
+    export.add_argument("--out", type=Path, metavar="FILE", help="default: LMS_FILE-graded.csv")
+    export.add_argument("--partial", action="store_true", help="export pending points so far")
+    export.add_argument("--column", metavar="TITLE", help="the column that takes the grades")
+    export.add_argument("--max", type=float, metavar="N", help="the LMS's maximum grade")
+    export.add_argument("--match", metavar="TITLE", help="the column that names the students")
+    export.add_argument("--skip", action="append", default=[], metavar="ID", help="leave one out")
+    export.add_argument("--trust-ids", action="store_true", help="even where the names differ")
+    export.add_argument("--encoding", metavar="NAME", help="of LMS_FILE, such as cp1250")
+    export.set_defaults(run=_export)
     return parser
 
 
@@ -79,3 +117,40 @@ def _run(options: argparse.Namespace) -> None:
 
     where = options.assignment, options.submissions, options.course
     print(run(*where, not options.unconfined, options.jobs, options.student))
+
+
+def _review(options: argparse.Namespace) -> None:
+    from nmsgrade.review import review
+
+    review(options.directory or options.course, options.port, not options.no_browser)
+
+
+def _report(options: argparse.Namespace) -> None:
+    from nmsgrade.publish import republish
+
+    print(republish(options.course, options.assignment))
+
+
+def _gradescope(options: argparse.Namespace) -> None:
+    from nmsgrade.gradescope import write_zip
+
+    out = options.out or options.course / f"{options.assignment}-autograder.zip"
+    write_zip(options.course, options.assignment, out, not options.unconfined)
+    print(f"Upload {out} to Gradescope. It holds the model answers, so keep it from students.")
+
+
+def _export(options: argparse.Namespace) -> None:
+    from nmsgrade.export import Choices, export
+    from nmsgrade.gradebook import marked_results
+
+    choices = Choices(
+        column=options.column,
+        maximum=options.max,
+        match=options.match,
+        skip=options.skip,
+        encoding=options.encoding,
+        partial=options.partial,
+        trust_ids=options.trust_ids,
+    )
+    results = marked_results(options.course, options.assignment)
+    print(export(results, options.assignment, options.file, options.out, choices))

@@ -14,6 +14,7 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from nmsgrade.errors import Refusal
+from nmsgrade.intake import lms
 from nmslab.handin.choose import is_litter
 
 MOST_CLASS_ENTRIES = 100_000
@@ -153,4 +154,6 @@ def _decoded_name(member: ZipInfo) -> str:
 
 
 def _is_litter(parts: tuple[str, ...]) -> bool:
+    # Moodle demands two names, so people who have one may be called ". Name".
+    parts = tuple(part for part in parts if not (part.startswith(". ") and lms.moodle(part)))
     return is_litter("/".join(parts)) or any(part.lower() in LITTER for part in parts)

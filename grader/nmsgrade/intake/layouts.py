@@ -176,6 +176,8 @@ def _plain(groups: Groups, owner: str, titles: list[str], path: Path) -> list[Su
         name, first = names[tops[0]], entries[0]
         origin = first.path if name or path.is_file() else first.path.parent
         notes = [f"put together from {readable(', '.join(tops))}"] if name and tops[1:] else []
+        if not name and len(people) > 1:
+            notes.append(f"no student is named in {readable(', '.join(tops))}")
         attempts = _attempts(entries)
         submissions.append(
             Submission(student, readable(name or owner), origin, notes=notes, entries=attempts)
