@@ -65,9 +65,12 @@ def plain(cell: str) -> str:
 
 def number(cell: str) -> float | None:
     """A number with a decimal point or comma. `1,000` could be two numbers, so it is neither."""
-    if not re.fullmatch(r"\d+([.,](\d{1,2}|\d{4,}))?", plain(cell)):
+    text = plain(cell)
+    if grouped := re.fullmatch(r"(\d{1,3}(?:[., ]\d{3})+)([.,]\d{1,2})", text):  # 1,000.00
+        text = re.sub(r"\D", "", grouped[1]) + grouped[2]
+    if not re.fullmatch(r"\d+([.,](\d{1,2}|\d{4,}))?", text):
         return None
-    return float(plain(cell).replace(",", "."))
+    return float(text.replace(",", "."))
 
 
 def read(path: Path, encoding: str | None = None) -> Sheet:

@@ -80,6 +80,12 @@ def test_a_hungarian_worksheet_with_decimal_commas(fill):
     assert data == saved(changed(rows, {(1, 3): "3,75"}), ";")
 
 
+@pytest.mark.parametrize("maximum", ["1,000.00", "1.000,00", "1\xa0000,00", "1000"])
+def test_a_maximum_in_the_thousands(fill, maximum):
+    rows = changed(CANVAS, {(2, 5): maximum})
+    assert fill(saved(rows), [result(lms="canvas")])[0] == saved(changed(rows, {(3, 5): "750.00"}))
+
+
 def test_unreadable_pending_and_excused_grades_stay(fill):
     graded = [result(score=None), result("Ada Byron", id_="13", score=None, written=True)]
     data, said = fill(saved(MOODLE), [*graded, result("Lost", id_="99")])
