@@ -59,4 +59,5 @@ def defused(markdown: str, pictures: Sequence[str]) -> str:
     pasted = "|".join(rf"attachment:{re.escape(name)}\)" for name in pictures) or "(?!)"
     markdown = re.sub(rf"\](?=:|\((?!{pasted}))", "] ", markdown)
     markdown = re.sub(r"\\(?=href|require|style|class|cssId|unicode|mmlToken)", "\\\\ ", markdown)
+    markdown = re.sub(r"&(?=#|\w+;)", "& ", markdown)  # or entities could spell those commands
     return re.sub(r"<(?=[^\s=])", "< ", markdown)

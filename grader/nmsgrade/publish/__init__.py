@@ -1,13 +1,59 @@
 """What grading produces: grades.csv, a feedback page for each student, and the class report."""
 
+from collections import Counter
 from pathlib import Path
 
+from filelock import FileLock
+
 from nmsgrade.gradebook import marked_results
+from nmsgrade.publish import statistics
+from nmsgrade.publish.concerns import concerns
+from nmsgrade.publish.files import replace
 from nmsgrade.publish.grades import write_grades
+from nmsgrade.publish.pages import render
+from nmsgrade.publish.sources import read_sources
 
 
 def publish(directory: Path, assignment: str) -> str:
     """Write the results from the gradebook as it is now, and return a summary."""
     results, folder = marked_results(directory, assignment), directory / "results" / assignment
     write_grades(results, folder / "grades.csv")
-    return f"Grades: {folder / 'grades.csv'}"
+    sources = read_sources(directory, assignment)
+    shared = {"assignment": assignment, "titles": sources.titles}
+    (folder / "feedback").mkdir(exist_ok=True)
+    for result in results:
+        page = render("feedback", result=result, **shared)
+        replace(folder / "feedback" / f"{result.student}.html", page)
+    states = Counter(statistics.state(result) for result in results)
+    found = concerns(results, sources.given_code)
+    report = render(
+        "report",
+        results=results,
+        states=states,
+        concerns=found,
+        spread=statistics.spread(results),
+        exercises=statistics.exercises(results),
+        rubrics=sources.rubrics,
+        **shared,
+    )
+    replace(folder / "report.html", report)
+
+    lines = [
+        f"{assignment}: {states['graded']} graded, {states['pending']} pending, "
+        f"{states['unreadable']} unreadable."
+    ]
+    if waiting := sum(len(result.pending) for result in results):
+        lines.append(f"Written answers to mark: {waiting}. Use `nmsgrade review`.")
+    if found:
+        kinds = ", ".join(f"{kind.lower()} ({len(whose)})" for kind, whose in found.items())
+        lines.append(f"Needs a look: {kinds}.")
+    return "\n".join([*lines, f"See report.html, grades.csv and feedback/ in {folder}"])
+
+
+def republish(directory: Path, assignment: str) -> str:
+    """Publish outside a run, once any run of that assignment has ended."""
+    kept = directory / "results" / assignment / "kept"
+    if not kept.is_dir():
+        return publish(directory, assignment)  # which refuses; a lock would make the folder
+    with FileLock(kept / ".lock"):
+        return publish(directory, assignment)

@@ -1,0 +1,124 @@
+"""The class as a whole: its scores, and how each exercise went."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean, median
+
+from nmsgrade.results import Answer, Result
+from nmslab.check.verdict import Verdict
+
+BINS = 10
+
+
+def state(result: Result) -> str:
+    """One of "graded", "pending" and "unreadable"."""
+    return "unreadable" if result.score is None else "pending" if result.pending else "graded"
+
+
+@dataclass
+class Spread:
+    """The scores of the work that could be read."""
+
+    mean: float
+    median: float
+    lowest: float
+    highest: float
+    out_of: float
+    counts: list[int]  # in each tenth of the points; the last includes full marks
+
+
+def spread(results: Sequence[Result]) -> Spread | None:
+    """None if nobody has a score."""
+    scores = [result.score for result in results if result.score is not None]
+    if not scores:
+        return None
+    out_of = max(result.max_score for result in results)
+    bins = Counter(max(0, min(int(score * BINS / (out_of or 1)), BINS - 1)) for score in scores)
+    counts = [bins[place] for place in range(BINS)]
+    return Spread(fmean(scores), median(scores), min(scores), max(scores), out_of, counts)
+
+
+@dataclass
+class Mistake:
+    """One named mistake, who made it, and the verdict that shows it best."""
+
+    title: str
+    students: list[str]
+    example: Verdict | None
+
+
+@dataclass
+class Exercise:
+    """Every student's answer to one question."""
+
+    lesson: str
+    id: str
+    answers: dict[str, list[Answer]] = field(default_factory=dict)  # by student; a cell each
+
+    @property
+    def points(self) -> float:
+        return max(sum(cell.points for cell in cells) for cells in self.answers.values())
+
+    @property
+    def mean(self) -> float | None:
+        """Of the answers that have a score."""
+        scores = [score for score in map(_total, self.answers.values()) if score is not None]
+        return fmean(scores) if scores else None
+
+    @property
+    def outcomes(self) -> Counter[str]:
+        return Counter(map(_outcome, self.answers.values()))
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        """The commonest first."""
+        made: dict[str, dict[str, Verdict]] = {}
+        for student, cells in self.answers.items():
+            for verdict in filter(None, (cell.verdict for cell in cells)):
+                for title in verdict.mistakes:
+                    made.setdefault(title, {})[student] = verdict
+        found = [Mistake(t, list(by), _clearest(t, list(by.values()))) for t, by in made.items()]
+        return sorted(found, key=lambda mistake: -len(mistake.students))
+
+    @property
+    def unnamed(self) -> list[str]:
+        """The students whose answer is wrong in a way that no check has a name for."""
+        return [
+            student
+            for student, cells in self.answers.items()
+            if any(c.verdict and c.verdict.state == "wrong" for c in cells)
+            and not any(c.verdict and c.verdict.mistakes for c in cells)
+        ]
+
+
+def exercises(results: Sequence[Result]) -> list[Exercise]:
+    """In the order of the lessons."""
+    found: dict[tuple[str, str], Exercise] = {}
+    for result in results:
+        for answer in result.answers:
+            key = answer.lesson, answer.id
+            exercise = found.setdefault(key, Exercise(*key))
+            exercise.answers.setdefault(result.student, []).append(answer)
+    return list(found.values())
+
+
+def _total(cells: list[Answer]) -> float | None:
+    scores = [cell.score for cell in cells if cell.score is not None]
+    return sum(scores) if len(scores) == len(cells) else None
+
+
+def _outcome(cells: list[Answer]) -> str:
+    total = _total(cells)
+    if total is None:
+        return "unmarked"
+    if total > 0:
+        return "full" if round(total - sum(cell.points for cell in cells), 2) >= 0 else "part"
+    tried = any(c.verdict.state != "open" if c.verdict else c.source for c in cells)
+    return "wrong" if tried else "blank"
+
+
+def _clearest(title: str, verdicts: list[Verdict]) -> Verdict | None:
+    """A verdict's scene is of its first mistake, so one that only adds this title will not do."""
+    fitting = [v for v in verdicts if v.headline == title or not v.pictures]
+    return min(fitting, key=lambda v: (not v.pictures, len(v.mistakes)), default=None)

@@ -1,0 +1,59 @@
+"""`nmsgrade review`: Formgrader for the written answers, and fresh results when it stops."""
+
+import secrets
+from contextlib import chdir
+from pathlib import Path
+
+from jupyter_server.serverapp import ServerApp
+
+from nmsgrade.course import SETTINGS
+from nmsgrade.errors import Refusal
+from nmsgrade.publish import republish
+from nmsgrade.takeover import grade_confined
+from nmslab.cli.start import check_port, use_this_environment
+
+FIRST_PAGE = "formgrader/gradebook"
+
+
+def review(directory: Path, port: int | None = None, browser: bool = True) -> None:
+    """Serve until the instructor stops the server, then publish every graded assignment."""
+    if not (directory / SETTINGS).is_file():
+        raise Refusal(f"{directory} is no course directory. `nmsgrade run` makes one.")
+    try:
+        check_port(port)
+    except ValueError as error:
+        raise Refusal(str(error)) from None
+    with chdir(directory):  # nbgrader looks for its configuration here
+        _serve(port, browser)
+    refusals = []
+    for name in sorted({path.parents[1].name for path in directory.glob("results/*/kept/*.json")}):
+        try:
+            print(republish(directory, name))
+        except Refusal as refusal:  # one open spreadsheet must not hold up the other assignments
+            refusals.append(str(refusal))
+    if refusals:
+        raise Refusal("\n".join(refusals))
+
+
+def _serve(port: int | None, browser: bool) -> None:
+    use_this_environment()
+    grade_confined()  # also where nbgrader_config.py is the instructor's own
+    token = secrets.token_hex(24)
+    server = ServerApp.instance()
+    # As arguments, these outrank the user's own Jupyter configuration.
+    server.initialize(
+        [
+            "--ip=127.0.0.1",
+            "--allow-root",
+            "-y",
+            "--log-level=WARN",
+            f"--IdentityProvider.token={token}",
+            f"--ServerApp.root_dir={Path.cwd()}",
+            f"--ServerApp.default_url=/{FIRST_PAGE}",
+            f"--ServerApp.open_browser={browser}",
+            *([] if port is None else [f"--port={port}"]),
+        ]
+    )
+    print(f"Formgrader is at {server.connection_url}{FIRST_PAGE}?token={token}")
+    print("Marks are saved as you go. Press Ctrl+C to stop and update the results.", flush=True)
+    server.start()
