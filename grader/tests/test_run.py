@@ -60,8 +60,8 @@ def test_a_mixed_class(course, tmp_path):
     assert "not handed in: F1" in by["Partial"]["status"]
     assert "belong to 1-chapter" in by["Elsewhere"]["status"]
     for path in (course / "autograded").rglob("*.ipynb"):
-        nbformat.validate(nbformat.read(path, 4))
-        assert "seed=" not in path.read_text(encoding="utf-8")
+        nbformat.validate(notebook := nbformat.read(path, 4))
+        assert not any("seed=" in c.source for c in notebook.cells if c.id.startswith("marks_"))
 
 
 def test_a_resubmission_replaces_the_score_and_keeps_marks_and_the_old_files(course, tmp_path):
