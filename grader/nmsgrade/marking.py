@@ -15,10 +15,15 @@ from nmslab.handin.choose import Work, sort_out
 from nmslab.handin.plan import Plan, answer_of
 from nmslab.scenes import personal
 
+PROBLEMS = "unread.txt"  # kept in submitted/, so that a regrade does not turn unread work into 0
+
 
 def mark(submission: Submission, assignment: Assignment, nursery: Nursery) -> bool:
     """Grade the work unless this very work has been graded. Returns whether it was graded now."""
     student, handed = submission.student, submission.read()
+    reasons = assignment.folder(assignment.submitted, student) / PROBLEMS
+    if _is_stored(submission, assignment) and reasons.is_file() and not reasons.is_symlink():
+        handed = replace(handed, problems=[reasons.read_text("utf-8", "replace")[:2000]])
     earlier = results.load(student, assignment.kept) or Result(student)
     files = [
         part
@@ -166,6 +171,8 @@ def _store(submission: Submission, handed: Handed, work: Work, assignment: Assig
     }
     unread = [d for a in handed.attempts for n, d in a if n in work.unreadable or n in work.foreign]
     files |= {f"unread-{number}.ipynb": data for number, data in enumerate(unread, start=1)}
+    if handed.problems:
+        files[PROBLEMS] = "; ".join(handed.problems).encode(errors="replace")
     folder = assignment.folder(assignment.submitted, submission.student)
     old = {path.name: path.read_bytes() for path in sorted(folder.glob("*")) if path.is_file()}
     if folder.exists() and old != files:

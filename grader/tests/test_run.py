@@ -49,16 +49,19 @@ def test_a_mixed_class(course, tmp_path):
         "Cut": right | {F3: right[F3][:999]},
         "Partial": {F3: right[F3]},
         "Elsewhere": {"work.ipynb": edits.as_file(edits.solved())},
+        "Zipped": {F3: right[F3], "rest.zip": b"PK\x03\x04 and no more"},
         "李明": {"work.pdf": b"%PDF"},
     }
     found = list(run(course, moodle_zip(tmp_path / "class.zip", students)).values())
     by = {name: next(row for row in found if name[:4] in row["student"]) for name in students}
     assert len(found) == len(students)
-    assert [by[name]["score"] for name in students] == ["44", "0", "", "13", "", ""]
+    assert [by[name]["score"] for name in students] == ["44", "0", "", "13", "", "", ""]
     assert (by["Right"]["max_score"], by["Right"]["invariance_proof"]) == ("50", "pending")
     assert "cut short" in by["Cut"]["status"] and by["Cut"]["precision_recall"] == "4"
     assert "not handed in: F1" in by["Partial"]["status"]
     assert "belong to 1-chapter" in by["Elsewhere"]["status"]
+    regraded = run(course, course / "submitted").values()
+    assert [row["score"] for row in regraded] == [row["score"] for row in found]
     for path in (course / "autograded").rglob("*.ipynb"):
         nbformat.validate(notebook := nbformat.read(path, 4))
         assert not any("seed=" in c.source for c in notebook.cells if c.id.startswith("marks_"))
