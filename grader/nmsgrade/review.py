@@ -47,6 +47,7 @@ def _serve(port: int | None, browser: bool) -> None:
             "--allow-root",
             "-y",
             "--log-level=WARN",
+            "--LabApp.log_level=WARN",
             f"--IdentityProvider.token={token}",
             f"--ServerApp.root_dir={Path.cwd()}",
             f"--ServerApp.default_url=/{FIRST_PAGE}",

@@ -20,7 +20,8 @@ def concerns(results: Sequence[Result], given_code: Sequence[str]) -> dict[str, 
         details = {
             "Unreadable": [result.problem] if result.score is None else [],
             "Edited since it was marked": [f"`{a.id}`" for a in result.answers if a.changed],
-            "The same student number": [f"{result.identity}, as has {_few(others)}"] * bool(others),
+            "The same student number": [f"`{result.identity}`, shared with {_few(others)}"]
+            * bool(others),
             "Close to the library's source": [
                 f"`{id_}` resembles `{origin}`" for id_, origin in origins.items() if origin
             ],

@@ -62,7 +62,10 @@ class Exercise:
 
     @property
     def mean(self) -> float | None:
-        """Of the answers that have a score."""
+        """Of the answers that have a score; None while written ones wait to be marked."""
+        cells = [cell for cells in self.answers.values() for cell in cells]
+        if any(cell.written and cell.source and cell.score is None for cell in cells):
+            return None
         scores = [score for score in map(_total, self.answers.values()) if score is not None]
         return fmean(scores) if scores else None
 

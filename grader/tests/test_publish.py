@@ -1,0 +1,132 @@
+"""grades.csv, the feedback pages and the class report."""
+
+import csv
+import inspect
+import re
+from html import unescape
+
+import pytest
+from answers import STYLES, edited
+from checks.test_named_mistakes import RIVALS
+
+import nmslab
+from nmsgrade import results
+from nmsgrade.cli import main
+from nmsgrade.errors import Refusal
+from nmsgrade.publish import publish
+from nmsgrade.publish.copying import Library
+from nmsgrade.publish.sources import read_sources
+from nmsgrade.publish.statistics import spread
+from nmsgrade.results import Answer, Result
+from nmslab import check
+from nmslab.check.exercises import compute_iou
+
+ASSIGNMENT = "1-chapter"
+MARKUP = '<script>alert(1)</script><img src="x.png">'
+ZOMBIES = "a suppressed box is still suppressing others"
+
+
+def coded(score, source="pass", verdict=None, cell="marks_nms"):
+    return Answer("nms", "04_minimal_code", cell, 6, score, verdict=verdict, source=source)
+
+
+def written(text, **marks):
+    name = "why_the_duplicate_costs"
+    return Answer(name, "06_lab", name, 1, None if text else 0, True, source=text, **marks)
+
+
+def published(course, *class_):
+    folder = course / "results" / ASSIGNMENT
+    for result in class_:
+        results.save(result, folder / "kept")
+    return publish(course, ASSIGNMENT), folder
+
+
+def text_of(page):
+    html = page.read_text(encoding="utf-8")
+    assert not re.search(r"<script|<img|<link|(src|href)=\"(https?:)?//", html)
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", html)).split())
+
+
+def test_grades(course):
+    summary, folder = published(
+        course,
+        Result("=1+1", answers=[coded(6), coded(0.1, cell="test_nms"), written("So.", manual=0.2)]),
+        Result("cut", problem="it is cut short", answers=[coded(None, ""), written("")]),
+        Result("李雷", answers=[coded(4.5), written("So.")]),
+    )
+    assert (folder / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    with open(folder / "grades.csv", encoding="utf-8-sig", newline="") as file:
+        assert list(csv.reader(file)) == [
+            ["student", "status", "score", "max_score", "nms", "why_the_duplicate_costs"],
+            ["'=1+1", "graded", "6.3", "13", "6.1", "0.2"],
+            ["cut", "unreadable: it is cut short", "", "7", "", "0"],
+            ["李雷", "pending: 1 written answer to mark", "4.5", "7", "4.5", "pending"],
+        ]
+    assert "1 graded, 1 pending, 1 unreadable" in summary
+    assert "This is not a zero" in text_of(folder / "feedback/cut.html")
+
+
+def test_a_read_only_copy_is_left_alone(course):
+    _, folder = published(course, Result("ada", answers=[coded(6)]))
+    (folder / "grades.csv").chmod(0o444)
+    with pytest.raises(Refusal, match="grades.csv is read-only"):
+        published(course, Result("bo", answers=[coded(6)]))
+    assert b"bo" not in (folder / "grades.csv").read_bytes()
+
+
+def test_pages_of_a_mixed_class(course):
+    zombie = edited(RIVALS, ">= iou_threshold for k in order[:order.index(i)]")["nms"]
+    verdict = check.nms.judge(zombie)
+    _, folder = published(
+        course,
+        Result("ada", MARKUP, identity="k7", answers=[coded(0, MARKUP, verdict), written(MARKUP)]),
+        Result("bence", identity="k7", late=True, answers=[coded(0, "x", verdict), written("")]),
+        Result("cleo", notes=["a pasted cell"], answers=[coded(6, inspect.getsource(nmslab.nms))]),
+        Result("dan", answers=[coded(6), written("So.", manual=1, comment=MARKUP, changed=True)]),
+    )
+    ada, report = text_of(folder / "feedback/ada.html"), text_of(folder / "report.html")
+    assert ZOMBIES in ada and ada.count(MARKUP) == 4
+    assert not re.search("bence|Rubric|AP collects precision|seed=", ada)
+    assert f"Your instructor: {MARKUP}" in text_of(folder / "feedback/dan.html")
+    for page in ("feedback/ada.html", "report.html"):
+        assert (folder / page).read_text(encoding="utf-8").count(verdict.pictures[0][1]) == 1
+    for words in [
+        f"2 of 4: {ZOMBIES}",
+        "(04_minimal_code)",
+        "The same student number (2) adak7, shared with bence",
+        "Close to the library's source (1) cleonms resembles nmslab.suppression.nms",
+        "Edited since it was marked (1) dan",
+        "Late (1) bence",
+        "Repaired (1) cleoa pasted cell",
+        "Rubric.",
+    ]:
+        assert words in report
+
+
+def test_the_spread_counts_every_score_once():
+    scores = [0, 0.6, 3, 6, 7, None]
+    found = spread([Result("s", answers=[coded(score)]) for score in scores])
+    assert (found.counts, found.median) == ([1, 1, 0, 0, 0, 1, 0, 0, 0, 2], 3)
+    assert spread([Result("s", answers=[coded(None)])]) is None
+
+
+def test_copies_are_told_from_honest_answers(made):
+    given = [read_sources(made, name).given_code for name in (ASSIGNMENT, "2-exercises")]
+    library = Library(sum(given, []))
+    copy = inspect.getsource(nmslab.soft_nms).replace("waiting", "left").replace("best", "b")
+    copy = "\n".join(line for line in copy.splitlines() if "as_" not in line)
+    assert library.origin(f"%time\n{copy}") == "nmslab.suppression.soft_nms"
+    assert library.origin(inspect.getsource(compute_iou.imitate)).endswith("compute_iou.imitate")
+    lessons = [nmslab.handin.notebooks.read(p.read_bytes()) for p in made.glob("source/*/*.ipynb")]
+    models = [cell.source for lesson in lessons for cell in lesson.cells if cell.solution]
+    short = inspect.getsource(nmslab.boxes.area) + inspect.getsource(nmslab.boxes.intersection)
+    for honest in [*STYLES.values(), *models, short, "def broken(:", "(" * 9999]:
+        assert library.origin(honest) is None
+
+
+@pytest.mark.parametrize("command", [["report", ASSIGNMENT, "--course"], ["review"]])
+def test_a_mistyped_course_is_refused(command, tmp_path, capsys):
+    assert main([*command, str(tmp_path / "typo")]) == 1
+    assert "nmsgrade run" in capsys.readouterr().err
+    assert not (tmp_path / "typo").exists()
