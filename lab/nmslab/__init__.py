@@ -1,7 +1,7 @@
 """What happens between a detector's raw boxes and its reported score."""
 
 from nmslab.boxes import box_area, compute_iou, iou_matrix, rank
-from nmslab.evaluation import mean_ap
+from nmslab.evaluation import evaluate, mean_ap
 from nmslab.matching import match_detections, matched_truth
 from nmslab.precision import (
     all_point_ap,
@@ -11,13 +11,16 @@ from nmslab.precision import (
     precision_recall,
 )
 from nmslab.suppression import nms, score_filter, soft_nms
+from nmslab.table import BoxTable
 
 __all__ = [
+    "BoxTable",
     "all_point_ap",
     "box_area",
     "compute_iou",
     "eleven_point_ap",
     "envelope",
+    "evaluate",
     "hundred_one_point_ap",
     "iou_matrix",
     "match_detections",
