@@ -67,12 +67,12 @@ class BoxTable:
     def only(self, rows: ArrayLike) -> "BoxTable":
         """The table with just these rows, given as indices or as a mask."""
         wanted = np.asarray(rows) if np.size(rows) else np.zeros(0, np.intp)
-        fields = vars(self).items()
-        return BoxTable(**{k: v[wanted] if isinstance(v, np.ndarray) else v for k, v in fields})
+        columns = {k: v[wanted] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return self.but(**columns)
 
     def but(self, **changes: Any) -> "BoxTable":
         """The table with other columns. New boxes bring their own areas."""
-        stale = {"area": None, "box_area": None} if "xyxy" in changes else {}
+        stale: dict[str, Any] = {"area": None, "box_area": None} if "xyxy" in changes else {}
         return BoxTable(**(vars(self) | stale | changes))
 
 
