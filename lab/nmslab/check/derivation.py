@@ -69,7 +69,13 @@ class Derivation(Questions):
 
     def judge(self, answer: Any, *context: Any, seed: int | None = None) -> Verdict:
         verdict = super().judge(answer, *context, seed=seed)
-        if verdict.state == "open" or not context or type(context[0]) not in (str, int):
+        try:
+            scene = self.scene_of(plain(context[0]) if context else ...)
+        except ValueError:
+            return verdict
+        if seed is not None:  # whoever marks the written answer needs these numbers
+            verdict = replace(verdict, listings=(("The numbers:", _as_text(_table(scene))),))
+        if verdict.state == "open":
             return verdict
         whose = f"Checked against the numbers for `{context[0]!s:.60}`."
         return replace(verdict, lines=(*verdict.lines, whose))
@@ -89,7 +95,7 @@ class Derivation(Questions):
             for row in rows
         )
         show(
-            "\n".join("{:5}{:30}{}".format(*row).rstrip() for row in rows),
+            _as_text(rows),
             '<div style="display:flex;flex-wrap:wrap;gap:2em;align-items:center">'
             f'<table style="margin:0;font-size:1em">{cells}</table>{drawing.scene(scene)}</div>',
         )
@@ -134,6 +140,10 @@ def _as_typed(value: Any, given: Any) -> Any:
     if isinstance(value, list) and all(type(entry) is float for entry in value):
         return [as_number(item) for item in as_items(given) or ()]
     return value
+
+
+def _as_text(rows: Sequence[tuple[str, str, str]]) -> str:
+    return "\n".join("{:5}{:30}{}".format(*row).rstrip() for row in rows)
 
 
 def _table(scene: Scene) -> list[tuple[str, str, str]]:
