@@ -1,0 +1,135 @@
+"""Put both sides on one list of classes."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nmslab.formats.names import lists_near, read_names
+from nmslab.formats.sheet import Sheet, distinct, recoded
+
+Names = dict[int, str]
+FOLDERS = ("yolo", "text")
+
+
+def join_classes(truth: Sheet, found: Sheet, names: Path | None) -> tuple[Sheet, Sheet]:
+    """By name where both sides have names, and otherwise by number."""
+    truth, found = _with_lists(truth, found, names)
+    if not len(truth.classes) and not truth.class_names:
+        return replace(truth, class_names=found.class_names), found
+    if truth.class_names and found.class_names:
+        return _by_name(truth, found)
+    if len(found.classes):
+        truth, found = _by_number(truth, found)
+    shared = truth.class_names or (found.class_names if len(found.classes) else {})
+    return replace(truth, class_names=shared), replace(found, class_names=shared)
+
+
+def _with_lists(truth: Sheet, found: Sheet, names: Path | None) -> tuple[Sheet, Sheet]:
+    """`names` is for the detections' numbers, and for ground truth that has no list of its own."""
+    given = read_names(names) if names else {}
+    for_found = bool(given) and not found.class_names
+    if not truth.class_names:
+        own = {} if given and not for_found else _list_near(truth, bool(found.class_names))
+        if not own and given and not given.keys() >= set(distinct(truth.classes)):
+            own = dict(enumerate(name for _, name in sorted(given.items())))
+        truth = _named(truth, own or given, "its class list")
+    if not found.class_names:
+        own = given or _list_near(found, needed=truth.kind not in FOLDERS)
+        if found.kind == "results" and (own or truth.kind == "yolo"):
+            own = _counted_from_one(own or truth.class_names, found) or own
+        found = _named(found, own, str(names or "its class list"))
+    return truth, found
+
+
+def _list_near(sheet: Sheet, needed: bool) -> Names:
+    paths = lists_near(Path(sheet.source)) if sheet.kind in FOLDERS else []
+    lists = [read_names(path) for path in paths]
+    differing = [path for path, names in zip(paths, lists, strict=True) if names != lists[0]]
+    if differing and needed:
+        raise ValueError(
+            f"{paths[0]} and {differing[0]} list different classes. "
+            f"Say with --names which of them {sheet.source} uses."
+        )
+    return lists[0] if lists and not differing else {}
+
+
+def _counted_from_one(names: Names, found: Sheet) -> Names:
+    """Ultralytics' predictions.json counts from 1. Only its use of the last number proves that."""
+    used = distinct(found.classes)
+    proven = used and 0 in names and used[0] > 0 and used[-1] == max(names) + 1
+    return {number + 1: name for number, name in names.items()} if proven else {}
+
+
+def _named(sheet: Sheet, names: Names, origin: str) -> Sheet:
+    if names:
+        _check_listed(sheet, names, origin)
+    return replace(sheet, class_names=names)
+
+
+def _check_listed(sheet: Sheet, names: Names, origin: str) -> None:
+    if unlisted := [number for number in distinct(sheet.classes) if number not in names]:
+        row = int(np.argmax(sheet.classes == unlisted[0]))
+        raise ValueError(
+            f"{sheet.place(row)} has class {unlisted[0]}, but {origin} runs from {min(names)} to "
+            f"{max(names)} without it. If the numbers are off by one or follow another list, give "
+            "that list with --names."
+        )
+
+
+def _by_number(truth: Sheet, found: Sheet) -> tuple[Sheet, Sheet]:
+    for named, other in ((truth, found), (found, truth)):
+        # YOLO's numbers are places in a list, which COCO's ids need not be.
+        places = sorted(named.class_names) == list(range(len(named.class_names)))
+        if not named.numbered and all(name.isdecimal() for name in named.class_names.values()):
+            as_numbers = {number: str(number) for number in distinct(other.classes)}
+            other = replace(other, class_names=as_numbers)
+            return _by_name(named, other) if named is truth else _by_name(other, named)
+        if not named.numbered or (other.kind == "yolo" and not places):
+            raise ValueError(
+                f"{other.source} gives classes as numbers, and {named.source} does not say which "
+                "names they stand for. Give their list with --names."
+            )
+    if 0 not in truth.class_names and 1 in truth.class_names and found.classes.min() == 0:
+        zero = {**dict.fromkeys(distinct(found.classes)[1:], ""), **truth.class_names}
+        _check_listed(found, zero, f"the class list of {truth.source}")
+    return truth, found
+
+
+def _by_name(truth: Sheet, found: Sheet) -> tuple[Sheet, Sheet]:
+    """Case, spaces, hyphens and underscores do not count, unless they tell two classes apart."""
+    if found.class_names.items() <= truth.class_names.items():
+        return truth, replace(found, class_names=truth.class_names)
+    _check_listed(found, found.class_names, "its class list")
+    names, used = dict(truth.class_names), set(distinct(truth.classes))
+    # Roboflow lists an unused parent category, often under the name of a real one.
+    exact = {names[number]: number for number in sorted(names, key=used.__contains__)}
+    repeats = Counter(names[number] for number in used if number in names)
+    loose = Counter(map(_loosely, exact)) + Counter(map(_loosely, {*found.class_names.values()}))
+    similar = {_loosely(name): number for name, number in exact.items()}
+    new = {}
+    for number, name in found.class_names.items():
+        if repeats[name] > 1:
+            raise ValueError(
+                f"{truth.source} has {repeats[name]} classes called {name!r}, so those of "
+                f"{found.source} cannot be matched by name. Rename one of them."
+            )
+        if name not in exact and loose[_loosely(name)] == 2 and _loosely(name) in similar:
+            exact[name] = similar[_loosely(name)]
+        if name not in exact:
+            exact[name] = max([*names, *used]) + 1
+            names[exact[name]] = name
+        new[number] = exact[name]
+    if truth.class_names.keys().isdisjoint(new.values()) and len(found.class_names) > 1:
+        raise ValueError(
+            f"{truth.source} and {found.source} have no class name in common: one has "
+            f"{next(iter(exact))!r}, the other {name!r}. Rename them, or give --names."
+        )
+    found = replace(found, classes=recoded(found.classes, new), class_names=names)
+    return replace(truth, class_names=names), found
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()

@@ -1,0 +1,169 @@
+"""COCO JSON: an annotation file, or results as a list or inside such a file."""
+
+import codecs
+import re
+from collections import Counter
+from dataclasses import replace
+from math import nan
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from nmslab.formats.files import read_bytes
+from nmslab.formats.sheet import Sheet, distinct, numbered_in_order, recoded
+from nmslab.table import Picture
+
+# Keys that are not declared here, such as a segmentation, are skipped without being built.
+
+
+class Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Result(msgspec.Struct, gc=False):
+    image_id: int | str
+    category_id: int
+    bbox: Box
+    score: float
+
+
+class Annotation(msgspec.Struct, gc=False):
+    image_id: int | str
+    category_id: int
+    bbox: Box
+    score: float | None = None
+    area: float | None = None
+    iscrowd: int | bool | None = None
+
+
+class Image(msgspec.Struct, gc=False):
+    id: int | str
+    file_name: str | None = None
+    width: float | None = None
+    height: float | None = None
+
+
+class Category(msgspec.Struct, gc=False):
+    id: int
+    name: str | int | None = None
+
+
+class Dataset(msgspec.Struct):
+    annotations: list[Annotation]
+    images: list[Image] = []
+    categories: list[Category] = []
+
+
+def read_coco(path: Path, scored: bool) -> Sheet:
+    """The ground truth, or with `scored` the detections."""
+    data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+    try:
+        if not re.match(rb"\s*\[", data):
+            return _dataset(path, _decode(path, data, Dataset), scored)
+        if not scored:
+            raise ValueError(
+                f"{path} is a list, as COCO results are, but ground truth is an object with "
+                '"images" and "annotations". Are the two arguments swapped?'
+            )
+        return _records(path, _decode(path, data, list[Result]), scored, "index")
+    except OverflowError:
+        raise ValueError(f"{path} has an id beyond 64 bits. Write such ids as strings.") from None
+
+
+def category_names(path: Path) -> list[str]:
+    """The names of an annotation file's categories, in the order of their ids."""
+    return [name for _, name in sorted(read_coco(path, scored=False).class_names.items())]
+
+
+def _decode(path: Path, data: bytes, shape: Any) -> Any:
+    try:
+        return msgspec.json.decode(data, type=shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise ValueError(
+            f"{path}: {error}. A COCO record has an image_id, a category_id, a bbox of "
+            "[x, y, width, height] and, if it is a detection, a score."
+        ) from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        at = re.search(r"byte (\d+)", str(error))
+        offset = int(at[1]) if at else len(data)
+        line = data.count(b"\n", 0, offset) + 1
+        cause = "Is it cut short, not UTF-8, or more than one JSON value?"
+        if data.startswith((b"NaN", b"Infinity"), offset):
+            cause = "It holds a NaN or infinite number: did the model diverge?"
+        raise ValueError(f"{path}, line {line} is not valid JSON ({error}). {cause}") from None
+
+
+def _column(records: list[Any], key: str, dtype: type = np.float64) -> NDArray[Any]:
+    return np.fromiter(map(attrgetter(key), records), dtype, len(records))
+
+
+def _records(path: Path, records: list[Any], scored: bool, word: str) -> Sheet:
+    boxes = [record.bbox for record in records]
+    ids = [record.image_id for record in records]
+    if str in set(map(type, ids)):  # file names, as Ultralytics writes them
+        image_ids, names = numbered_in_order(list(map(str, ids)))
+        images = {number: Picture(name) for number, name in names.items()}
+    else:
+        image_ids = np.array(ids, np.int64)
+        images = dict.fromkeys(distinct(image_ids), Picture())
+    return Sheet(
+        str(path),
+        "results",
+        lambda row: f"{path}, {word} {row}",
+        np.array([_column(boxes, key) for key in Box.__struct_fields__]).T,
+        "xywh",
+        image_ids,
+        images,
+        _column(records, "category_id", np.int64),
+        {},
+        _column(records, "score") if scored else None,
+    )
+
+
+def _dataset(path: Path, dataset: Dataset, scored: bool) -> Sheet:
+    records = dataset.annotations
+    sheet = _records(path, records, scored, "annotation at index")
+    if sheet.scores is not None:
+        fault = "has no score. Are the two arguments swapped?"
+        sheet.refuse(np.isnan(sheet.scores), fault)
+    else:
+        crowd = np.array([bool(record.iscrowd) for record in records], bool)
+        area = np.array([nan if record.area is None else record.area for record in records], float)
+        sheet = replace(sheet, columns={"crowd": crowd, "area": area})
+    for key, entries in (("images", dataset.images), ("categories", dataset.categories)):
+        for repeated, count in Counter(entry.id for entry in entries).most_common(1):
+            if count > 1:
+                raise ValueError(
+                    f'{path}: {count} "{key}" have the id {repeated!r}. '
+                    "Were two files merged without new ids?"
+                )
+    names = {c.id: str(c.id if c.name is None else c.name) for c in dataset.categories}
+    if names and not scored:
+        fault = 'has a category_id that is not among the "categories". Are the ids off by one?'
+        sheet.refuse(~np.isin(sheet.classes, list(names)), fault)
+    sheet = replace(sheet, class_names=names)
+    return _with_images(sheet, dataset.images) if dataset.images else sheet
+
+
+def _with_images(sheet: Sheet, listed: list[Image]) -> Sheet:
+    """The sheet on the file's list of images. Ids that are strings are numbered in order."""
+    number: dict[str, Any] = {str(image.id): image.id for image in listed}
+    if any(isinstance(value, str) for value in number.values()):
+        number = {label: place for place, label in enumerate(sorted(number))}
+    labels = {old: picture.name or str(old) for old, picture in sheet.images.items()}
+    unlisted = [old for old, label in labels.items() if label not in number]
+    fault = 'has an image_id that is not among the "images". Was that list filtered alone?'
+    sheet.refuse(np.isin(sheet.image_ids, unlisted), fault)
+    images = {}
+    for image in listed:
+        size = (image.width, image.height) if image.width and image.height else None
+        images[number[str(image.id)]] = Picture(image.file_name or "", size)
+    image_ids = recoded(sheet.image_ids, {old: number[label] for old, label in labels.items()})
+    return replace(sheet, kind="coco", image_ids=image_ids, images=images, written_ids=number)

@@ -1,0 +1,41 @@
+"""Find files, and turn their bytes into text."""
+
+import os
+from pathlib import Path
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".gif", ".avif")
+
+
+def read_bytes(path: str | Path) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read: {error.strerror}. Is the path right?") from None
+
+
+def read_text(path: str | Path) -> str:
+    """UTF-8, with or without a byte-order mark."""
+    data = read_bytes(path)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"{path}, line {line} is not UTF-8 text. Save it as UTF-8.") from None
+    return text
+
+
+def files_under(folder: Path, suffixes: tuple[str, ...]) -> list[str]:
+    """The files at any depth, relative to the folder and in name order, but not hidden ones."""
+    names: list[str] = []
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        names += (prefix + n for n in files if n.lower().endswith(suffixes) and n[0] != ".")
+    return sorted(names)
+
+
+def without_suffix(name: str) -> str:
+    """An image's name without its file type. Other dots, as in Roboflow's names, stay."""
+    name = name.replace("\\", "/")
+    return name.rpartition(".")[0] if name.lower().endswith(IMAGE_SUFFIXES) else name

@@ -1,0 +1,165 @@
+"""Put both sides on one list of images, and in one unit."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nmslab.formats.files import IMAGE_SUFFIXES, files_under, without_suffix
+from nmslab.formats.sheet import Sheet, distinct, recoded
+from nmslab.table import Picture
+
+Pictures = dict[int, Picture]
+EXIF_ORIENTATION, QUARTER_TURNS = 274, (5, 6, 7, 8)
+
+
+def join_images(truth: Sheet, found: Sheet, folder: Path | None) -> tuple[Sheet, Sheet]:
+    """COCO's and a table's ids stay. Other images are numbered in the order of their names."""
+    new = _counterparts(truth, found)
+    strangers = [old for old in distinct(found.image_ids) if old not in new]
+    if strangers and truth.images and (truth.kind == "coco" or not new):
+        row = int(np.argmax(found.image_ids == strangers[0]))
+        number, example = next(iter(truth.images.items()))
+        named = found.images[strangers[0]].name
+        shown = example.name if named or truth.kind != "coco" else number
+        raise ValueError(
+            f"{found.place(row)} is on image {named or strangers[0]!r}, which is not in "
+            f"{truth.source}{'' if new else ': they have no image in common'}. Its images are "
+            f"called like {shown or number!r}; are these two different splits, or renamed files?"
+        )
+    images = dict(truth.images)
+    for old, number in new.items():
+        ours, theirs = images[number], found.images[old]
+        if theirs.size and not ours.size or theirs.name and not ours.name:
+            images[number] = Picture(ours.name or theirs.name, ours.size or theirs.size, ours.path)
+    by_id = truth.kind in ("table", "results")
+    # Labelling tools write no file for an image without objects.
+    for spare, old in enumerate(strangers, max([*images, *strangers], default=0) + 1):
+        picture = found.images[old]
+        new[old] = old if by_id and not picture.name else spare
+        images[new[old]] = picture if by_id or picture.name else Picture(str(old))
+    if folder:
+        images = _with_files(images, folder, add=not by_id and truth.kind != "coco")
+    if not by_id and truth.kind != "coco":
+        in_order = sorted(images, key=lambda old: without_suffix(images[old].name) + ".")
+        place = {old: number for number, old in enumerate(in_order)}
+        truth = replace(truth, image_ids=recoded(truth.image_ids, place))
+        images = {number: images[old] for old, number in place.items()}
+        new = {old: place[number] for old, number in new.items()}
+    found = replace(found, image_ids=recoded(found.image_ids, new), images=images)
+    return replace(truth, images=images), found
+
+
+def _counterparts(truth: Sheet, found: Sheet) -> dict[int, int]:
+    """For each image of the detections that the ground truth has too, its id there."""
+    ours, theirs = _names(truth.images), _names(found.images)
+    own_ids = {"coco", "results", "table"}
+    if ours and theirs and ours.items() >= theirs.items():
+        return {old: old for old in theirs}
+    if ours and theirs and found.kind != "results":
+        return _by_name(ours, theirs, truth.source, found.source)
+    by_id = {}
+    if truth.kind in own_ids:
+        ids = truth.written_ids or {ours.get(old, str(old)): old for old in truth.images}
+        labels = {old: label for label, old in found.written_ids.items()}
+        spelt = {old: labels.get(old) or theirs.get(old, str(old)) for old in found.images}
+        by_id = {old: ids[label] for old, label in spelt.items() if label in ids}
+        if len(by_id) == len(found.images):
+            return by_id
+    # Ultralytics writes a file's stem as its id, and turns 000042 into 42.
+    ours = {old: _as_id(ours.get(old, str(old))) for old in truth.images}
+    theirs = {old: _as_id(theirs.get(old, str(old))) for old in found.images}
+    return max(by_id, _by_name(ours, theirs, truth.source, found.source), key=len)
+
+
+def _names(images: Pictures) -> dict[int, str]:
+    """The images' names, if they all have one."""
+    names = {number: picture.name for number, picture in images.items()}
+    return names if all(names.values()) else {}
+
+
+def _as_id(name: str) -> str:
+    stem = without_suffix(name).rpartition("/")[2]
+    return str(int(stem)) if stem.isdecimal() else name
+
+
+def _by_name(ours: dict[int, str], theirs: dict[int, str], *sources: str) -> dict[int, int]:
+    """Names are compared without their file type, and with as few folders as tell them apart."""
+    sides = [
+        {old: without_suffix(unicodedata.normalize("NFC", name)).split("/") for old, name in side}
+        for side in (ours.items(), theirs.items())
+    ]
+    deepest = [max(map(len, side.values()), default=1) for side in sides]
+    for depth in range(1, min(deepest) + 1):
+        keys = [{"/".join(parts[-depth:]): old for old, parts in side.items()} for side in sides]
+        if all(len(key) == len(side) for key, side in zip(keys, sides, strict=True)):
+            return {old: keys[0][key] for key, old in keys[1].items() if key in keys[0]}
+    at = int(len(keys[0]) == len(ours))
+    name, count = Counter("/".join(p[-depth:]) for p in sides[at].values()).most_common(1)[0]
+    raise ValueError(
+        f"{sources[at]} has {count} images called {name!r}, and {sources[1 - at]} does not say "
+        "which is meant. Give the folder of one split, or rename the files."
+    )
+
+
+def _with_files(images: Pictures, folder: Path, add: bool) -> Pictures:
+    """The images with their paths and sizes, and with `add` also those that only the folder has."""
+    files = dict(enumerate(files_under(folder, IMAGE_SUFFIXES)))
+    names = {old: picture.name or str(old) for old, picture in images.items()}
+    owner = _by_name(names, files, "the ground truth", str(folder))
+    if images and not owner:
+        raise ValueError(
+            f"{folder} has none of the images, such as {next(iter(names.values()))!r}. "
+            "Give their folder with --images."
+        )
+    images, spare = dict(images), max(images, default=0) + 1
+    for place, name in files.items():
+        if place in owner or add:
+            number, path = owner.get(place, spare + place), folder / name
+            known = images.get(number, Picture(name))
+            images[number] = Picture(known.name or name, known.size or _size_of(path), path)
+    return images
+
+
+def _size_of(path: Path) -> tuple[float, float]:
+    """The size as the image is shown, and so labelled: a phone stores many photos on their side."""
+    from PIL import Image
+
+    try:
+        with Image.open(path) as image:
+            turned = "exif" in image.info and image.getexif().get(EXIF_ORIENTATION) in QUARTER_TURNS
+            return (image.height, image.width) if turned else image.size
+    except (OSError, Image.DecompressionBombError) as error:
+        raise ValueError(f"{path} cannot be opened as an image ({error}). Replace it.") from None
+
+
+def in_one_unit(truth: Sheet, found: Sheet) -> tuple[Sheet, Sheet]:
+    """In pixels if the sizes are known; if not, both sides must be normalised."""
+    filled = [sheet for sheet in (truth, found) if len(sheet.numbers)] or [truth]
+    unsized = [
+        (sheet, number)
+        for sheet in filled
+        if sheet.normalised
+        for number in distinct(sheet.image_ids)
+        if not sheet.images[number].size
+    ]
+    if not unsized:
+        return _in_pixels(truth), _in_pixels(found)
+    if all(sheet.normalised for sheet in filled) and not any(p.path for p in truth.images.values()):
+        return replace(truth, normalised=True), replace(found, normalised=True)
+    sheet, number = unsized[0]
+    raise ValueError(
+        f"{sheet.source} is normalised, and to turn it into pixels the size of image "
+        f"{sheet.images[number].name or number!r} is needed. Give a folder that has it with --images."
+    )
+
+
+def _in_pixels(sheet: Sheet) -> Sheet:
+    if not sheet.normalised or not len(sheet.numbers):
+        return replace(sheet, normalised=False)
+    ids = sorted(sheet.images)
+    sizes = np.array([(sheet.images[number].size or (0, 0)) * 2 for number in ids], float)
+    numbers = sheet.numbers * sizes[np.searchsorted(ids, sheet.image_ids)]
+    return replace(sheet, numbers=numbers, normalised=False)

@@ -1,0 +1,179 @@
+"""Tell a mix-up from a bad detector: after a mix-up, another reading of the numbers fits well.
+
+Only a sample of the most confident detections is looked at, so the cost hardly grows with the set.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from nmslab.formats.sheet import BOX_FORMATS, LARGEST_FRACTION, corners, written
+from nmslab.inputs import Floats, Indices
+from nmslab.table import BoxTable
+
+DRAWN, MOST_DETECTIONS, MOST_PAIRS = 10_000, 800, 20_000
+CLOSE = 0.7  # an IoU that a misread box seldom reaches by chance
+FEWEST_HITS = 3
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Confident detections, each paired with all the ground truth of its image."""
+
+    rows: Indices  # of the detections, best first
+    detection: Indices  # of each pair, as a place in `rows`
+    truth_row: Indices
+
+    def hits(self, truth_boxes: Floats, found_boxes: Floats) -> Indices:
+        """The close pairs, given each pair's boxes: at most one for any box."""
+        iou = _paired_iou(truth_boxes, found_boxes)
+        close = np.flatnonzero(iou >= CLOSE)
+        close = close[np.lexsort((-iou[close], self.detection[close]))]
+        for column in (self.detection, self.truth_row):
+            close = close[np.unique(column[close], return_index=True)[1]]
+        return close
+
+
+def check(truth: BoxTable, found: BoxTable, ours: str, theirs: str) -> None:
+    """Raise if the two tables, which came from `ours` and `theirs`, do not belong together."""
+    if not len(truth) or not len(found):
+        return
+    for name in ("image_ids", "classes"):
+        if len({getattr(table, name).dtype.kind == "U" for table in (truth, found)}) > 1:
+            raise ValueError(f"{name} are strings in one table and numbers in the other")
+    sample = _sample(truth, found)
+    listed = [*truth.images] or truth.image_ids
+    if not len(sample.detection) and not np.isin(found.image_ids, listed).any():
+        raise ValueError(
+            f"There is no image in common: {ours} has ids like {truth.image_ids[0].item()!r}, and "
+            f"{theirs} like {found.image_ids[0].item()!r}. Are these two different splits?"
+        )
+    _check_units(truth.xyxy[:: len(truth) // 1000 + 1], found.xyxy[sample.rows], ours, theirs)
+    rows = sample.rows[sample.detection]
+    boxes = truth.xyxy.take(sample.truth_row, axis=0), found.xyxy[sample.rows][sample.detection]
+    hits = sample.hits(*boxes)
+    paired = np.count_nonzero(np.bincount(sample.detection))
+    if 3 * len(hits) < paired:
+        readings = _other_readings(*boxes, _score_second(found, sample), ours, theirs)
+        most, advice = max((len(sample.hits(a, b)), advice) for a, b, advice in readings)
+        if most >= max(FEWEST_HITS, paired / 5, 3 * len(hits)):
+            raise ValueError(
+                f"Of {paired} confident detections {len(hits)} lie on an object, but {most} would "
+                + advice
+            )
+    labels = found.classes[rows[hits]].tolist(), truth.classes[sample.truth_row[hits]].tolist()
+    _check_classes(Counter(zip(*labels, strict=True)), truth, found, ours, theirs)
+
+
+def _sample(truth: BoxTable, found: BoxTable) -> Sample:
+    rows = np.arange(min(len(found), DRAWN))
+    if len(found) > DRAWN:  # one from each stretch of rows, in step with no pattern in the file
+        stretch = len(found) // DRAWN
+        rows = rows * stretch + (rows * 0.6180339887 % 1 * stretch).astype(np.intp)
+    count = min(MOST_DETECTIONS, max(10, len(truth) * len(rows) // len(found)))
+    rows = rows[np.argsort(np.asarray(found.scores)[rows])[::-1][:count]]
+    order = np.argsort(truth.image_ids, kind="stable")
+    in_order, images = truth.image_ids[order], found.image_ids[rows]
+    first = np.searchsorted(in_order, images)
+    counts = np.searchsorted(in_order, images, "right") - first
+    counts = counts[: max(10, int(np.searchsorted(np.cumsum(counts), MOST_PAIRS)))]
+    detection = np.repeat(np.arange(len(counts)), counts)
+    within = np.arange(len(detection)) - (np.cumsum(counts) - counts)[detection]
+    return Sample(rows[: len(counts)], detection, order[first[detection] + within])
+
+
+def _paired_iou(a: Floats, b: Floats) -> Floats:
+    """Row by row; 0 for the inverted boxes that a wrong reading gives."""
+    width = np.minimum(a[:, 2], b[:, 2]) - np.maximum(a[:, 0], b[:, 0])
+    height = np.minimum(a[:, 3], b[:, 3]) - np.maximum(a[:, 1], b[:, 1])
+    shared = np.maximum(width, 0) * np.maximum(height, 0)
+    areas = sum((box[:, 2] - box[:, 0]) * (box[:, 3] - box[:, 1]) for box in (a, b))
+    return np.divide(shared, areas - shared, out=np.zeros(len(a)), where=shared > 0)
+
+
+def _check_units(truth: Floats, found: Floats, ours: str, theirs: str) -> None:
+    for small, large, names in ((truth, found, (ours, theirs)), (found, truth, (theirs, ours))):
+        fractions = np.abs(small).max() <= LARGEST_FRACTION and (small % 1).any()
+        if fractions and np.mean(large[:, 2:] > 5) > 0.5:
+            raise ValueError(
+                "The boxes of {} look normalised, between 0 and 1, and those of {} are in pixels. "
+                "Multiply the former by each image's width and height.".format(*names)
+            )
+
+
+def _score_second(found: BoxTable, sample: Sample) -> Floats:
+    """Each pair's detection, had YOLO's five numbers been `score cx cy w h`."""
+    images = [found.images.get(image) for image in found.image_ids[sample.rows].tolist()]
+    sizes = np.tile([image.size if image and image.size else (1, 1) for image in images], 2)
+    numbers = written(found.xyxy[sample.rows], "cxcywh") / sizes
+    shifted = np.column_stack([numbers[:, 1:], np.asarray(found.scores)[sample.rows]])
+    return corners(shifted * sizes, "cxcywh")[sample.detection]
+
+
+def _other_readings(
+    truth: Floats, found: Floats, score_second: Floats, ours: str, theirs: str
+) -> Iterator[tuple[Floats, Floats, str]]:
+    for taken, meant in permutations(BOX_FORMATS, 2):
+        advice = (
+            f"held {BOX_FORMATS[meant]} where {BOX_FORMATS[taken]} are read. Convert the boxes, "
+            f"or for text files give --box-format {meant}."
+        )
+        reread = [corners(written(boxes, taken), meant) for boxes in (truth, found)]
+        yield truth, reread[1], f"if {theirs} {advice}"
+        yield reread[0], found, f"if {ours} {advice}"
+    yield truth, found[:, [1, 0, 3, 2]], f"if {theirs} had y before x. Swap those columns."
+    yield truth, score_second, f"if {theirs} had the score second. Give --box-format cxcywh."
+
+
+def _check_classes(
+    pairs: Counter[tuple[Any, Any]], truth: BoxTable, found: BoxTable, ours: str, theirs: str
+) -> None:
+    """`pairs` counts the (detection's class, object's class) of detections that lie on objects."""
+    agreeing = sum(count for (said, real), count in pairs.items() if said == real)
+    total, cause, shown = pairs.total(), "", _renamed(pairs)
+    if shown:
+        cause = "follow another class list"
+    if total >= FEWEST_HITS and agreeing <= total / 10:
+        known = set(truth.classes.tolist())
+        strange = any(said not in known for said, _ in pairs)
+        if truth.classes.dtype.kind != "U" and (strange or total >= 5):
+            for step in (-1, 1):
+                shifted = Counter(
+                    {pair: n for pair, n in pairs.items() if pair[0] - pair[1] == step}
+                )
+                if shifted.total() >= 0.9 * total:
+                    cause, shown = "are off by one", shifted
+        if not cause and known.isdisjoint([*found.classes.tolist()]) and len(known) == 1:
+            cause, shown = "follow another class list", pairs
+    if cause:
+        (said, real), count = shown.most_common(1)[0]
+        said, real = (truth.class_names.get(label, label) for label in (said, real))
+        raise ValueError(
+            f"The classes in {theirs} seem to be mixed up: its boxes lie on the objects of {ours}, "
+            f"but it calls {real!r} {said!r} ({count} times in a sample). If its numbers {cause}, "
+            "give the list that they follow with --names; if its names differ, rename them."
+        )
+
+
+def _renamed(pairs: Counter[tuple[Any, Any]]) -> Counter[tuple[Any, Any]]:
+    """The pairs in which one class stands for another, one to one, too steadily for chance."""
+    meaning: dict[Any, Any] = {}
+    called: dict[Any, Any] = {}
+    for said, real in sorted(pairs, key=lambda pair: (-pairs[pair], pair[0] != pair[1])):
+        meaning.setdefault(said, real)
+        called.setdefault(real, said)
+    wrong = {said for said, real in meaning.items() if said != real}
+    moved = Counter(
+        {(s, meaning[s]): pairs[s, meaning[s]] for s in wrong if called[meaning[s]] == s}
+    )
+    # Any first pair of a class fits some renaming, so only the repeats are evidence.
+    repeats = moved.total() - len(moved)
+    chances = sum(count for (said, _), count in pairs.items() if said in wrong) - len(wrong)
+    widespread = repeats >= pairs.total() / 5
+    swapped = any(min(count, moved[real, said]) >= 4 for (said, real), count in moved.items())
+    steady = len(moved) > 1 and repeats >= max(6, 0.8 * chances)
+    return moved if steady and (widespread or swapped) else Counter()

@@ -1,0 +1,152 @@
+"""One side of an evaluation as its files give it, before it has met the other side."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nmslab.inputs import LARGEST_COORDINATE, Flags, Floats, Scores
+from nmslab.table import BoxTable, Picture
+
+BOX_FORMATS = {
+    "xyxy": "two corners",
+    "xywh": "a corner and a size",
+    "cxcywh": "a centre and a size",
+}
+LARGEST_FRACTION = 1.5  # a normalised box may stick out of its image
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Boxes with their four numbers as written, and with ids that hold only within this side."""
+
+    source: str
+    kind: str  # "coco", "results", "voc", "yolo", "text" or "table"
+    place: Callable[[int], str]  # the file and the line or index of a row
+    numbers: Floats
+    box_format: str
+    image_ids: NDArray[Any]
+    images: dict[Any, Picture]
+    classes: NDArray[Any]  # the file's own numbers if `numbered`, else keys of `class_names`
+    class_names: dict[Any, str]
+    scores: Scores | None
+    numbered: bool = True
+    normalised: bool = False
+    columns: dict[str, Any] = field(default_factory=dict)  # more arguments of BoxTable
+    written_ids: dict[str, int] = field(default_factory=dict)  # image ids, as COCO spells them
+
+    def refuse(self, bad: Flags, fault: str) -> None:
+        """Raise for the first bad row, if there is one."""
+        if bad.any():
+            row = int(np.argwhere(bad)[0, 0])
+            raise ValueError(f"{self.place(row)}: the box {self.numbers[row].tolist()} {fault}")
+
+    def check(self) -> None:
+        """Every row must be a box, and every score a number."""
+        numbers = self.numbers
+        if not max(numbers.max(initial=0), -numbers.min(initial=0)) < LARGEST_COORDINATE:
+            wild = ~(np.abs(numbers) < LARGEST_COORDINATE)
+            self.refuse(wild, "has a NaN, infinite or enormous number. Did the model diverge?")
+        if self.scores is not None:
+            self.refuse(~np.isfinite(self.scores), "has no finite score. Did the model diverge?")
+        self.refuse(
+            numbers[:, 2:] < (numbers[:, :2] if self.box_format == "xyxy" else 0),
+            f"has a negative width or height when read as {BOX_FORMATS[self.box_format]}. "
+            + ("Is --box-format right?" if self.kind == "text" else "Were its corners swapped?"),
+        )
+
+    def table(self) -> BoxTable:
+        """The boxes as corners, with the areas that their widths and heights give."""
+        columns = dict(self.columns)
+        if self.box_format != "xyxy":
+            columns["box_area"] = self.numbers[:, 2] * self.numbers[:, 3]
+        if "area" in columns and np.isnan(columns["area"]).any():
+            columns["area"] = np.where(
+                np.isnan(columns["area"]), columns["box_area"], columns["area"]
+            )
+        return BoxTable(
+            corners(self.numbers, self.box_format),
+            self.image_ids,
+            self.classes,
+            self.scores,
+            images=self.images,
+            class_names=self.class_names,
+            normalised=self.normalised,
+            **columns,
+        )
+
+
+def from_table(table: BoxTable, source: str) -> Sheet:
+    """A table, ready to be joined with files. Strings as ids or classes are names."""
+    images, image_ids = table.images, table.image_ids
+    images = {key: Picture() for key in distinct(image_ids)} | images
+    if any(isinstance(key, str) for key in images):
+        number = {key: place for place, key in enumerate(sorted(images))}
+        image_ids = recoded(image_ids, number)
+        images = {number[k]: Picture(p.name or k, p.size, p.path) for k, p in images.items()}
+    classes, names = table.classes, table.class_names
+    if named := classes.dtype.kind == "U":
+        classes, names = numbered_in_order([names.get(label, label) for label in classes.tolist()])
+    kept = (
+        ("crowd", "difficult") if table.normalised else ("crowd", "difficult", "area", "box_area")
+    )
+    return Sheet(
+        source,
+        "table",
+        lambda row: f"{source}, row {row}",
+        table.xyxy,
+        "xyxy",
+        image_ids,
+        images,
+        classes,
+        names,
+        table.scores,
+        numbered=not named,
+        normalised=table.normalised,
+        columns={name: getattr(table, name) for name in kept},
+    )
+
+
+def corners(numbers: Floats, box_format: str) -> Floats:
+    """(x_min, y_min, x_max, y_max) of boxes in any format."""
+    if box_format == "xyxy":
+        return numbers
+    xyxy = numbers.copy(order="K")
+    for low, high in ((0, 2), (1, 3)):
+        if box_format == "cxcywh":
+            xyxy[:, low] -= numbers[:, high] / 2
+        xyxy[:, high] += xyxy[:, low]
+    return xyxy
+
+
+def written(xyxy: Floats, box_format: str) -> Floats:
+    """The four numbers of each box in a format: the inverse of `corners`."""
+    low, high = xyxy[:, :2], xyxy[:, 2:]
+    first = (low + high) / 2 if box_format == "cxcywh" else low
+    return np.hstack([first, high if box_format == "xyxy" else high - low])
+
+
+def numbered_in_order(labels: Sequence[str]) -> tuple[NDArray[np.int64], dict[int, str]]:
+    """Each label as its place in the sorted labels, and the label of each place."""
+    number = {label: place for place, label in enumerate(sorted(set(labels)))}
+    places = np.fromiter(map(number.__getitem__, labels), np.int64, len(labels))
+    return places, dict(enumerate(number))
+
+
+def distinct(column: NDArray[Any]) -> list[Any]:
+    """The values that occur, sorted."""
+    if len(column) and column.dtype.kind == "i" and 0 <= column.min() <= column.max() < 10**6:
+        return np.flatnonzero(np.bincount(column)).tolist()
+    return sorted(set(column.tolist()))
+
+
+def recoded(column: NDArray[Any], new: dict[Any, int]) -> NDArray[Any]:
+    """The column with each value replaced. `new` has every value that occurs."""
+    if not len(column):
+        return np.zeros(0, np.int64)
+    if all(old == value for old, value in new.items()):
+        return column
+    olds = sorted(new)
+    return np.array([new[old] for old in olds], np.int64)[np.searchsorted(olds, column)]

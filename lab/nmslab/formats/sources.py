@@ -1,0 +1,62 @@
+"""Tell which format a path holds, and read it."""
+
+from pathlib import Path
+
+from nmslab.formats.files import files_under
+from nmslab.formats.names import LIST_NAMES
+from nmslab.formats.sheet import Sheet
+from nmslab.formats.text import read_labels
+from nmslab.formats.voc import read_voc
+
+# What exports keep among their labels: class lists, lists of images, and notes.
+NOT_LABELS = {*LIST_NAMES, "train.txt", "val.txt", "valid.txt", "test.txt", "trainval.txt"}
+FORMATS = "a COCO .json file, or a folder of VOC .xml files or of .txt files, one for each image"
+
+
+def read(path: Path, scored: bool, box_format: str | None) -> Sheet:
+    """The ground truth at a path, or with `scored` the detections."""
+    if not path.exists():
+        raise ValueError(f"{path} does not exist. Give {FORMATS}.")
+    if path.is_dir():
+        sheet = _read_folder(path, scored, box_format)
+    elif path.suffix.lower() == ".json":
+        from nmslab.formats.coco import read_coco  # Pyodide has no msgspec
+
+        sheet = read_coco(path, scored)
+    elif path.suffix.lower() == ".xml":
+        sheet = read_voc(path, path.parent, [path.name], scored)
+    else:
+        raise ValueError(f"{path} is in no format that can be read. Give {FORMATS}.")
+    sheet.check()
+    return sheet
+
+
+def _read_folder(folder: Path, scored: bool, box_format: str | None) -> Sheet:
+    if (folder / "labels").is_dir():
+        folder = folder / "labels"
+    files = files_under(folder, (".txt", ".xml", ".json"))
+    texts, xmls, jsons = (
+        [name for name in files if name.lower().endswith(suffix) and _is_label(name)]
+        for suffix in (".txt", ".xml", ".json")
+    )
+    if xmls and texts:
+        raise ValueError(
+            f"{folder} holds both {xmls[0]} and {texts[0]}. Give a folder with only one format."
+        )
+    if xmls:
+        return read_voc(folder, folder, xmls, scored)
+    if len(jsons) == 1 and not texts:
+        return read(folder / jsons[0], scored, box_format)
+    if not texts and (jsons or not scored):
+        held = f"{len(jsons)} .json files" if jsons else "no labels"
+        raise ValueError(f"{folder} holds {held}. Give {FORMATS}.")
+    splits = {part for name in texts for part in name.split("/")[:-1]}
+    if "train" in splits and (others := sorted(splits & {"val", "valid", "test"})):
+        raise ValueError(f"{folder} holds both train and {others[0]}. Give one split's folder.")
+    return read_labels(folder, texts, scored, box_format)
+
+
+def _is_label(path: str) -> bool:
+    name = path.lower().rpartition("/")[2]
+    note = name.startswith(("readme.", "license.")) or name == "labelmap.txt"
+    return not (name in NOT_LABELS or note or "ImageSets/" in path)

@@ -1,0 +1,173 @@
+"""Folders with a text file for each image: YOLO's, or plain `class [score] four numbers`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nmslab.formats.files import read_text
+from nmslab.formats.names import has_keypoints, lists_near
+from nmslab.formats.sheet import LARGEST_FRACTION, Sheet, corners, numbered_in_order
+from nmslab.inputs import Floats
+from nmslab.table import Picture
+
+Place = Callable[[int], str]
+ASK_FORMAT = "For lines of `class [score] four numbers`, give --box-format xyxy, xywh or cxcywh."
+
+
+def read_labels(folder: Path, files: list[str], scored: bool, box_format: str | None) -> Sheet:
+    """YOLO's lines; or with `box_format` plain lines, unless they are evidently YOLO's."""
+    pages = [read_text(f"{folder}/{name}").splitlines() for name in files]
+    kept = [[line for line in map(str.strip, page) if line and line[0] != "#"] for page in pages]
+    image_ids = np.repeat(np.arange(len(files)), [len(page) for page in kept])
+    lines = [line for page in kept for line in page]
+
+    def place(row: int) -> str:
+        image = image_ids[row]
+        number = [line.strip() for line in pages[image]].index(lines[row]) + 1
+        return f"{folder / files[image]}, line {number}"
+
+    labels, values, difficult = _split(lines, scored, place, folder)
+    classes, names = numbered_in_order(labels)
+    numbered = all(_is_index(name) for name in names.values())
+    if numbered:
+        classes = np.array([int(float(name)) for name in names.values()], np.int64)[classes]
+    yolo = Sheet(
+        str(folder),
+        "yolo",
+        place,
+        values[:, :4],
+        "cxcywh",
+        image_ids,
+        {number: Picture(name[:-4]) for number, name in enumerate(files)},
+        classes,
+        {} if numbered else names,
+        values[:, 4] if scored else None,
+        numbered=numbered,
+        normalised=True,
+        columns={"difficult": difficult},
+    )
+    plain = replace(
+        yolo,
+        kind="text",
+        numbers=values[:, -4:],
+        box_format=box_format or "cxcywh",
+        scores=values[:, 0] if scored else None,
+        normalised=not (values[:, -4:] > LARGEST_FRACTION).any(),
+    )
+    return _choose(yolo, plain, box_format, folder) if lines else yolo
+
+
+def _choose(yolo: Sheet, plain: Sheet, box_format: str | None, folder: Path) -> Sheet:
+    """Boxes lie within their image, but for a hair, and that mostly tells the layouts apart."""
+    beyond = yolo.numbers > LARGEST_FRACTION
+    if box_format is None:
+        yolo.refuse(beyond, f"is not in fractions of the image, as YOLO's are. {ASK_FORMAT}")
+        if not yolo.numbered:
+            raise ValueError(f"{yolo.source} has class names, where YOLO has numbers. {ASK_FORMAT}")
+        if _astray(yolo) >= max(3, len(beyond) / 5) and not _astray(plain):
+            raise ValueError(
+                f"{yolo.source}: the boxes fit their images only if the score comes second, and "
+                "YOLO puts it last. If it does come second, give --box-format cxcywh."
+            )
+        return yolo
+    if beyond.any() or not plain.normalised or not yolo.numbered:
+        return plain
+    if yolo.scores is None and (folder.name == "labels" or lists_near(folder)):
+        return yolo if _astray(yolo) <= _astray(plain) else plain
+    return yolo if not _astray(yolo) and _astray(plain) > len(beyond) / 20 else plain
+
+
+def _astray(sheet: Sheet) -> int:
+    """How many normalised boxes are inverted, or well outside the image."""
+    xyxy = corners(sheet.numbers, sheet.box_format)
+    outside = (np.abs(xyxy - 0.5) > 0.55).any(axis=1)
+    return int((outside | (xyxy[:, 2:] < xyxy[:, :2]).any(axis=1)).sum())
+
+
+def _split(
+    lines: list[str], scored: bool, place: Place, folder: Path
+) -> tuple[list[str], Floats, list[bool] | None]:
+    """Each line's class and numbers. They are counted from its end: a name may have spaces."""
+    count, difficult = 4 + scored, None
+    if not lines:
+        return [], np.zeros((0, count)), None
+    if not scored:
+        difficult = [line.endswith("difficult") for line in lines]
+        lines = [line.removesuffix("difficult") for line in lines]
+    try:
+        values = np.loadtxt(lines, usecols=range(-count, 0), comments=None, ndmin=2)
+    except ValueError:
+        values = np.zeros((0, count))
+    labels = [line.rsplit(None, count)[0] for line in lines] if len(values) == len(lines) else []
+    odd = {label for label in set(labels) if _ends_in_a_value(label)}
+    # A line without a class would pass its first number off as one.
+    short = {label for label in set(labels) if _is_number(label)} and _any_short(
+        lines, labels, values
+    )
+    if not labels or short:
+        row = next(row for row, line in enumerate(lines) if not _is_complete(line, count))
+        raise ValueError(f"{place(row)} is {lines[row]!r:.80}{_expected(lines[row], scored)}")
+    keypoints = bool(odd) and has_keypoints(folder)
+    for row in (row for row, label in enumerate(labels) if label in odd) if odd else ():
+        label, *words = lines[row].split()
+        numbers = [float(word) for word in words] if all(map(_is_number, words)) else []
+        points = numbers[: len(numbers) - scored]
+        outline = len(points) >= 6 and len(points) % 2 == 0 and max(points) <= LARGEST_FRACTION
+        if not (_is_index(label) and len(points) > 4 and (keypoints or outline)):
+            raise ValueError(f"{place(row)} is {lines[row]!r:.80}{_expected(lines[row], scored)}")
+        labels[row] = label
+        values[row] = (points[:4] if keypoints else _bounds(points)) + numbers[len(points) :]
+    return labels, values, difficult
+
+
+def _any_short(lines: list[str], labels: list[str], values: Floats) -> bool:
+    as_number = {label: float(label) if _is_number(label) else np.inf for label in set(labels)}
+    firsts = np.fromiter(map(as_number.__getitem__, labels), float, len(labels))
+    suspects = np.flatnonzero((firsts == values[:, 0]) | np.isnan(firsts))
+    return any(len(lines[row].split()) <= values.shape[1] for row in suspects)
+
+
+def _bounds(points: list[float]) -> list[float]:
+    """The centre and size of the box around a polygon."""
+    xs, ys = points[::2], points[1::2]
+    left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
+    return [(left + right) / 2, (top + bottom) / 2, right - left, bottom - top]
+
+
+def _expected(line: str, scored: bool) -> str:
+    words = line.split()
+    cause = "Values are separated by spaces, and decimals have a point."
+    if scored and len(words) % 2 and all(map(_is_number, words[1:])):
+        cause = "Were they saved without save_conf=True, or are the two arguments swapped?"
+    elif not scored and _is_complete(line, 5):
+        cause = "If one of them is a score, are the two arguments swapped?"
+    return (
+        f", not a class and {'five numbers with the score' if scored else 'four numbers'}. {cause}"
+    )
+
+
+def _is_complete(line: str, count: int) -> bool:
+    words = line.split()
+    return len(words) > count and all(map(_is_number, words[-count:]))
+
+
+def _ends_in_a_value(label: str) -> bool:
+    """Whether this is more than a class. "route 66" is a name; "dog 0.9" and "3 1" are not."""
+    first, *rest = label.split()
+    if not rest:
+        return _is_number(first) and not _is_index(first)
+    return _is_number(rest[-1]) and (_is_number(first) or not rest[-1].isdigit())
+
+
+def _is_number(word: str) -> bool:
+    try:
+        float(word)
+    except ValueError:
+        return False
+    return word.isascii() and "_" not in word
+
+
+def _is_index(word: str) -> bool:
+    return _is_number(word) and float(word).is_integer() and abs(float(word)) < 2**53
