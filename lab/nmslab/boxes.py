@@ -26,7 +26,7 @@ def iou(a: Boxes, b: Boxes) -> Floats:
     """Intersection over union; broadcasts. Two zero-area boxes give 1 if equal, else 0."""
     shared = intersection(a, b)
     union = area(a) + area(b) - shared
-    if union.all():
+    if np.count_nonzero(union) == union.size:
         return shared / union
     empty = union == 0
     return np.where(empty, (a == b).all(axis=-1), shared / np.where(empty, 1, union))
@@ -34,6 +34,10 @@ def iou(a: Boxes, b: Boxes) -> Floats:
 
 def ranked(boxes: Boxes, scores: Scores) -> Indices:
     """Higher score first, then larger area, then smaller index."""
+    order = scores.argsort()[::-1]
+    descending = scores[order]
+    if not np.count_nonzero(descending[1:] == descending[:-1]):  # no ties to break
+        return order
     return np.lexsort((-np.arange(len(scores)), area(boxes), scores))[::-1]
 
 

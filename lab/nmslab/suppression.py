@@ -4,7 +4,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nmslab.boxes import iou, ranked
-from nmslab.inputs import Floats, Indices, as_boxes, as_classes, as_cutoff, as_scores, as_threshold
+from nmslab.inputs import (
+    Boxes,
+    Floats,
+    Indices,
+    as_boxes,
+    as_classes,
+    as_cutoff,
+    as_scores,
+    as_threshold,
+)
+from nmslab.neighbours import Grid
+
+BATCH = 100  # so few boxes are quickest to compare all with all
 
 
 def score_filter(scores: ArrayLike, score_threshold: float) -> Indices:
@@ -26,15 +38,48 @@ def nms(
     Given `classes`, only boxes of one class suppress each other.
     """
     boxes = as_boxes(boxes)
-    waiting = ranked(boxes, as_scores(scores, len(boxes)))
-    threshold, labels = as_threshold(iou_threshold), _labels(classes, len(boxes))
-    keep = []
-    while len(waiting):
-        best, rest = waiting[0], waiting[1:]
-        keep.append(best)
-        suppressed = (iou(boxes[best], boxes[rest]) >= threshold) & (labels[rest] == labels[best])
-        waiting = rest[~suppressed]
+    order = ranked(boxes, as_scores(scores, len(boxes)))
+    threshold = as_threshold(iou_threshold)
+    labels = None if classes is None else as_classes(classes, len(boxes))[order]
+    walk = _walk if len(boxes) <= BATCH else _walk_in_batches
+    return order[walk(boxes.take(order, axis=0), labels, threshold)]
+
+
+def _walk(boxes: Boxes, labels: NDArray | None, threshold: float) -> Indices:
+    """NMS on a few ranked boxes: keep each one that no kept box has suppressed."""
+    boxes = np.asfortranarray(boxes)  # each coordinate in one stretch of memory
+    spares = iou(boxes[:, None], boxes) < threshold
+    if labels is not None:
+        spares |= labels[:, None] != labels
+    keep, waiting = [], np.ones(len(boxes), dtype=bool)
+    for box in range(len(boxes)):
+        if waiting[box]:
+            keep.append(box)
+            waiting &= spares[box]
     return np.array(keep, dtype=np.intp)
+
+
+def _walk_in_batches(boxes: Boxes, labels: NDArray | None, threshold: float) -> Indices:
+    """NMS on many ranked boxes: walk the best few, let those kept suppress their neighbours."""
+    keep, waiting, grid = [], np.ones(len(boxes), dtype=bool), None
+    while waiting[first := waiting.argmax()]:
+        batch = first + waiting[first : first + 32 * BATCH].nonzero()[0][:BATCH]
+        kept = batch[_walk(boxes[batch], None if labels is None else labels[batch], threshold)]
+        keep.append(kept)
+        waiting[batch] = False
+        if not (left := np.count_nonzero(waiting)):
+            break
+        if grid is None or left < len(grid.members) / 8:  # most of its boxes are gone
+            grid = Grid(boxes, waiting.nonzero()[0], threshold)
+        for best, near in grid.pairs(kept):
+            rivals = waiting[near]
+            if labels is not None:
+                rivals &= labels[best] == labels[near]
+            rivals = rivals.nonzero()[0]
+            best, near = best[rivals], near[rivals]
+            overlap = iou(boxes.take(best, axis=0), boxes.take(near, axis=0))
+            waiting[near.compress(overlap >= threshold)] = False
+    return np.concatenate(keep)
 
 
 def soft_nms(

@@ -1,0 +1,97 @@
+"""`nms` takes short cuts on many boxes. Its answer must still be the row loop's, exactly."""
+
+import tracemalloc
+
+import layouts
+import numpy as np
+import oracle
+import pytest
+
+import nmslab
+from nmslab import neighbours, scenes, suppression
+from nmslab.boxes import area, iou
+
+THRESHOLDS = [0, 5e-324, 1e-9, 2e-9, 0.05, 0.25, 1 / 3, 0.5, 0.9, 1]
+
+
+def assert_exact(boxes, scores, threshold, classes=None):
+    labels = np.zeros(len(boxes)) if classes is None else classes
+    waiting, keep = np.lexsort((-area(boxes), -scores)), []
+    while len(waiting):
+        best, rest = waiting[0], waiting[1:]
+        keep.append(best)
+        waiting = rest[(iou(boxes[best], boxes[rest]) < threshold) | (labels[rest] != labels[best])]
+    assert nmslab.nms(boxes, scores, threshold, classes=classes).tolist() == keep, threshold
+
+
+def whole_boxes(random, count, side=12):
+    """Small whole coordinates, so that ties, copies, zero areas and IoUs of exactly τ abound."""
+    corners = random.integers(side, size=(count, 2))
+    return np.hstack([corners, corners + random.integers(5, size=(count, 2))])
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    """Take every short cut on scenes that are small enough to check quickly."""
+    monkeypatch.setattr(suppression, "BATCH", 8)
+    monkeypatch.setattr(neighbours, "PAIRS_AT_ONCE", 64)
+
+
+@pytest.mark.parametrize("layout", layouts.LAYOUTS)
+def test_every_layout_at_every_threshold(layout):
+    for seed, threshold in enumerate(THRESHOLDS):
+        boxes, scores = layouts.scene(layout, 400, seed)
+        assert_exact(boxes, scores, threshold)
+        assert_exact(boxes, scores.round(1), threshold, np.arange(400) % 3)
+
+
+@pytest.mark.parametrize("layout", [layouts.piles, layouts.dense, layouts.chain])
+def test_thousands_of_boxes(layout):
+    assert_exact(*layouts.scene(layout, 5000), 0.5)
+
+
+@pytest.mark.parametrize("threshold", [0, 0.25, 0.5, 1])
+def test_agrees_with_exact_fractions(threshold, small_batches):
+    random = np.random.default_rng(1)
+    for classes in (None, random.choice(["cat", "dog"], 90).tolist()):
+        boxes, scores = whole_boxes(random, 90, 6).tolist(), random.integers(4, size=90).tolist()
+        kept = nmslab.nms(boxes, scores, threshold, classes=classes)
+        assert kept.tolist() == oracle.nms(boxes, scores, threshold, classes)
+
+
+@pytest.mark.parametrize(
+    ("scale", "offset"),
+    [
+        (1, 0),
+        (0.1, 0),
+        (0.1, -1e9),
+        (1, 2.0**52),
+        (0.3, 1e15),
+        (1e148, 0),
+        (1e-162, 0),
+        (5e-324, 0),
+        ((1e-100, 1e100) * 2, 0),
+        ((5e-324, 1e100) * 2, 0),
+    ],
+)
+def test_rounding_loses_no_neighbour(scale, offset, small_batches):
+    random = np.random.default_rng(2)
+    for threshold in THRESHOLDS:
+        boxes = whole_boxes(random, 200) * np.array(scale, float) + offset
+        assert_exact(boxes, random.integers(9, size=200), threshold)
+
+
+def test_the_coins_photo():
+    coins = scenes.photo("coins")
+    for threshold in np.linspace(0, 1, 11):
+        assert_exact(coins.boxes, coins.scores, threshold)
+
+
+@pytest.mark.parametrize("layout", [layouts.identical, layouts.slivers, layouts.giants])
+def test_memory_is_linear_when_every_box_is_a_neighbour(layout):
+    boxes, scores = layouts.scene(layout, 20_000)
+    tracemalloc.start()
+    nmslab.nms(boxes, scores, 1e-9, classes=np.arange(20_000) % 50)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20 * boxes.nbytes
