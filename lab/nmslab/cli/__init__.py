@@ -15,6 +15,7 @@ COMMANDS = {
     "check": "Run the checks of a notebook or folder, and show the points so far.",
     "pack": "Check an assignment, and write the one zip to hand in.",
     "demo": "Open the lecture: live scenes for a projector and a clicker.",
+    "evaluate": "Judge a detector's output against ground truth, and explain the score.",
 }
 
 

@@ -2,7 +2,20 @@
 
 from nmslab.evaluation.api import evaluate
 from nmslab.evaluation.conventions import CONVENTIONS, Convention
+from nmslab.evaluation.errors import ERROR_TYPES
+from nmslab.evaluation.from_scenes import error_types, evaluate_scenes
+from nmslab.evaluation.operating import best_threshold
 from nmslab.evaluation.records import mean_ap
 from nmslab.evaluation.result import Evaluation
 
-__all__ = ["CONVENTIONS", "Convention", "Evaluation", "evaluate", "mean_ap"]
+__all__ = [
+    "CONVENTIONS",
+    "ERROR_TYPES",
+    "Convention",
+    "Evaluation",
+    "best_threshold",
+    "error_types",
+    "evaluate",
+    "evaluate_scenes",
+    "mean_ap",
+]

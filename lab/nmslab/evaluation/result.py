@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from nmslab.evaluation import bootstrap, bridge, curves, errors, images, operating
 from nmslab.evaluation.averages import averages
-from nmslab.evaluation.conventions import SIZES, Convention
+from nmslab.evaluation.conventions import SIZES, Convention, as_convention
 from nmslab.evaluation.engine import match
-from nmslab.inputs import Flags, Floats, Indices
+from nmslab.evaluation.means import mean_over_classes
+from nmslab.inputs import Flags, Floats, Indices, as_cutoff, as_threshold
+from nmslab.scenes import Scene
 from nmslab.table import BoxTable
 
 
@@ -29,6 +32,7 @@ class Evaluation:
     def __init__(self, truth: BoxTable, found: BoxTable, convention: Convention) -> None:
         _check_tables(truth, found, convention)
         self.truth, self.found, self.convention = truth, found, convention
+        self.scores = np.asarray(found.scores)
         self.matching = match(truth, found, convention)
         self.coding = self.matching.coding
         self.averages = averages(self.matching, convention)
@@ -43,6 +47,12 @@ class Evaluation:
         pairs = zip(called, labels, strict=True)
         return [name if repeats[name] == 1 else f"{name} ({label})" for name, label in pairs]
 
+    @cached_property
+    def objects(self) -> Indices:
+        """How many ground-truth boxes of each class are there to be found."""
+        wanted = self.coding.truth_class[self.matching.wanted[0]]
+        return np.bincount(wanted, minlength=len(self.coding.classes))
+
     @property
     def class_aps(self) -> Floats:
         """Each class's AP, averaged over the IoU thresholds; NaN without ground truth."""
@@ -51,7 +61,7 @@ class Evaluation:
     @property
     def mean_ap(self) -> float:
         """The mean over the classes that have ground truth."""
-        return _mean(self.class_aps, empty=np.nan)
+        return mean_over_classes(self.class_aps)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -74,7 +84,7 @@ class Evaluation:
             f"AR{self.convention.cap or ''}": recall[0],
             **{f"AR{name}": recall[size] for size, name in sizes},
         }
-        return {name: _mean(values, empty=-1.0) for name, values in parts.items()}
+        return {name: mean_over_classes(values, empty=-1.0) for name, values in parts.items()}
 
     def outcomes(self, threshold: int = 0) -> Outcomes:
         """The matching over all sizes, at the convention's first or another IoU threshold."""
@@ -85,13 +95,69 @@ class Evaluation:
         taken[places], counts[places] = rows, matching.wanted[0][rows]
         return Outcomes(matching.ranking[counts], taken[counts], matching.wanted[0])
 
+    def curve(self, cls: Any, iou: float | None = None) -> curves.Curve:
+        """The precision-recall curve of a class, given by its name or label."""
+        return curves.curve(self, self._class_place(cls), self._threshold_place(iou))
+
+    def errors(self, iou: float | None = None) -> errors.Errors:
+        """The six types of error, and the AP that each costs."""
+        return errors.errors(self, self._threshold_place(iou))
+
+    def best_threshold(
+        self, miss_cost: float = 1, false_alarm_cost: float = 1, cls: Any = None
+    ) -> operating.OperatingPoint:
+        """The cheapest score threshold: one for all classes, or that of `cls`."""
+        outcomes = self.outcomes()
+        rows, hits, n_gt = outcomes.rows, outcomes.taken >= 0, self.objects.sum()
+        if cls is not None:
+            own = self.coding.found_class[rows] == (place := self._class_place(cls))
+            rows, hits, n_gt = rows[own], hits[own], self.objects[place]
+        scores = self.scores[rows]
+        return operating.best_threshold(scores, hits, int(n_gt), miss_cost, false_alarm_cost)
+
+    def interval(
+        self, level: float = 0.95, resamples: int = 200, seed: int = 0
+    ) -> bootstrap.Interval:
+        """An interval for `mean_ap`, from a bootstrap over images."""
+        return bootstrap.interval(self, level, resamples, seed)
+
+    def bridge(self, to: str | Convention, iou: float | None = None) -> bridge.Bridge:
+        """From `mean_ap` to another convention's, one rule at a time."""
+        return bridge.bridge(self, as_convention(to, iou))
+
+    def worst_images(
+        self,
+        count: int = 6,
+        miss_cost: float = 1,
+        false_alarm_cost: float = 1,
+        score_threshold: float | None = None,
+    ) -> images.WorstImages:
+        """The images whose errors cost most, at the cheapest score threshold or a given one."""
+        cheapest = self.best_threshold(miss_cost, false_alarm_cost).threshold
+        least = (
+            cheapest if score_threshold is None else as_cutoff(score_threshold, "score_threshold")
+        )
+        return images.worst_images(self, count, least, miss_cost, false_alarm_cost)
+
+    def scene(self, image: Any) -> Scene:
+        """One image, given by its id or file name, for `widgets.Workbench`."""
+        return images.scene(self, image)
+
+    def _class_place(self, cls: Any) -> int:
+        for known in self.class_names, self.coding.classes.tolist():
+            if cls in known:
+                return known.index(cls)
+        raise ValueError(f"No box has the class {cls!r}. The classes begin {self.class_names[:5]}.")
+
+    def _threshold_place(self, iou: float | None) -> int:
+        own = np.array(self.convention.iou_thresholds)
+        same = np.isclose(own, own[0] if iou is None else as_threshold(iou, "iou"))
+        if not same.any():
+            raise ValueError(f"This evaluation has no IoU of {iou}. Evaluate with iou={iou}.")
+        return int(same.argmax())
+
     def __repr__(self) -> str:
         return f"<Evaluation: mAP {self.mean_ap:.4f} under the {self.convention.name} convention>"
-
-
-def _mean(values: Floats, empty: float) -> float:
-    defined = values[~np.isnan(values)]
-    return float(defined.mean()) if defined.size else empty
 
 
 def _check_tables(truth: BoxTable, found: BoxTable, rules: Convention) -> None:

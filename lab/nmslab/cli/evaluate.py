@@ -1,0 +1,86 @@
+"""`nmslab evaluate`: a table in the terminal, JSON, or a report."""
+
+import json
+import sys
+import warnings
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from math import isnan
+from pathlib import Path
+
+from nmslab.evaluation import CONVENTIONS, Evaluation, evaluate
+from nmslab.evaluation.bridge import wording
+from nmslab.evaluation.curves import class_rows, headline
+from nmslab.evaluation.operating import as_cost
+from nmslab.evaluation.text import aligned, decimal
+
+OPTIONS = ("convention", "iou", "box_format", "names", "images")  # those of `nmslab.evaluate`
+
+
+def run(parser: ArgumentParser, arguments: Sequence[str]) -> int:
+    """Evaluate. Warnings and the report's name go to stderr, so that stdout holds the result."""
+    given = _declared(parser).parse_args(arguments)
+    costs = {
+        "miss_cost": as_cost(given.miss_cost, "--miss-cost"),
+        "false_alarm_cost": as_cost(given.false_alarm_cost, "--false-alarm-cost"),
+    }
+    options = {name: value for name in OPTIONS if (value := getattr(given, name)) is not None}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        result = evaluate(given.truth, given.found, **options)
+    notes = [str(warning.message) for warning in caught]
+    for note in notes:
+        print(f"nmslab evaluate: warning: {note}", file=sys.stderr)
+    text = _json(result) if given.json else _table(result, **costs)
+    encoding = sys.stdout.encoding or "utf-8"  # a class name may be beyond the terminal's letters
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    if given.report is not None:
+        from nmslab.report import write_report
+
+        words = [repr(given.truth), repr(given.found), *(f"{k}={v!r}" for k, v in options.items())]
+        call = "nmslab.evaluate(\n" + "".join(f"    {word},\n" for word in words) + ")"
+        write_report(result, given.report, title=_title(given), call=call, notes=notes, **costs)
+        print(f"Wrote {given.report}", file=sys.stderr)
+    return 0
+
+
+def _declared(parser: ArgumentParser) -> ArgumentParser:
+    add = parser.add_argument
+    add("truth", metavar="GT", help="ground truth: COCO JSON, or a folder of VOC, YOLO or text")
+    add("found", metavar="DETECTIONS", help="COCO JSON, or a folder of YOLO or text")
+    add("--convention", choices=CONVENTIONS, default="coco", help="whose rules (default: coco)")
+    add("--iou", type=float, help="one matching threshold, in place of the convention's")
+    add("--box-format", choices=("xyxy", "xywh", "cxcywh"), help="the four numbers of plain text")
+    add("--names", metavar="FILE", help="the class names, such as data.yaml or classes.txt")
+    add("--images", metavar="DIR", help="the photos: for their sizes, and for the report")
+    add("--miss-cost", type=float, default=1, metavar="COST", help="of one miss (default: 1)")
+    add("--false-alarm-cost", type=float, default=1, metavar="COST", help="of one (default: 1)")
+    add("--report", metavar="FILE.html", help="also write a page that explains the score")
+    add("--json", action="store_true", help="print the numbers as JSON, and nothing else")
+    return parser
+
+
+def _title(given: Namespace) -> str:
+    return " against ".join(Path(path).resolve().name for path in (given.found, given.truth))
+
+
+def _json(result: Evaluation) -> str:
+    summary = result.summary
+    undefined = {"mAP": None} if isnan(summary.get("mAP", 0)) else {}
+    return json.dumps(summary | undefined, indent=2, allow_nan=False)
+
+
+def _table(result: Evaluation, miss_cost: float, false_alarm_cost: float) -> str:
+    rules = result.convention
+    numbers = [f"{name:<5} {decimal(value):<6}" for name, value in headline(result).items()]
+    lines = [
+        aligned(class_rows(result)),
+        "",
+        f"Under the {rules.name} convention, at IoU {wording(rules.iou_thresholds)}:",
+        *("  " + "   ".join(numbers[at : at + 3]).rstrip() for at in range(0, len(numbers), 3)),
+        "",
+        f"Cheapest at IoU {rules.iou_thresholds[0]:g}, if a miss costs {miss_cost:g} "
+        f"and a false alarm {false_alarm_cost:g}:",
+        f"  {result.best_threshold(miss_cost, false_alarm_cost)}",
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,35 @@
+"""The evaluator's explanations, for the scenes of the lessons."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nmslab.evaluation.conventions import Convention, as_convention
+from nmslab.evaluation.errors import ERROR_TYPES, diagnose
+from nmslab.evaluation.result import Evaluation
+from nmslab.scenes import Scene
+from nmslab.table import BoxTable, Picture
+
+
+def evaluate_scenes(
+    scenes: Sequence[Scene], convention: str | Convention = "course", iou: float | None = None
+) -> Evaluation:
+    """Scenes as a data set. An image's id is its place in `scenes`."""
+
+    def column(name: str) -> list:
+        return [row for scene in scenes for row in getattr(scene, name).tolist()]
+
+    def ids(name: str) -> list[int]:
+        return [place for place, scene in enumerate(scenes) for _ in getattr(scene, name)]
+
+    images = {place: Picture(scene.title, scene.size) for place, scene in enumerate(scenes)}
+    truth = BoxTable(column("gt_boxes"), ids("gt_boxes"), column("gt_classes"), images=images)
+    found = BoxTable(column("boxes"), ids("boxes"), column("classes"), column("scores"))
+    return Evaluation(truth, found, as_convention(convention, iou))
+
+
+def error_types(scene: Scene, iou_threshold: float = 0.5) -> tuple[list[str], list[int]]:
+    """Each detection's error type, or "hit", by input index; and the objects that are misses."""
+    diagnosis = diagnose(evaluate_scenes([scene], iou=iou_threshold))
+    names = np.array([*ERROR_TYPES, "hit"])[diagnosis.types[np.argsort(diagnosis.rows)]]
+    return names.tolist(), np.flatnonzero(diagnosis.missed).tolist()

@@ -1,0 +1,25 @@
+"""Results as rows of words, for a terminal, a notebook and the report alike."""
+
+from collections.abc import Sequence
+from math import isnan
+
+Rows = Sequence[Sequence[str]]  # the first holds the headings
+
+
+def decimal(value: float, sign: str = "") -> str:
+    """Four decimals, or a dash for what is undefined. With `sign="+"`, a change."""
+    return "-" if isnan(value) else f"{value:{sign}z.4f}"
+
+
+def printable(name: str) -> str:
+    """A name from a user's file, with line breaks and control characters spelled out."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
+
+
+def aligned(rows: Rows) -> str:
+    """Columns of text: the first flush left, the others flush right."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    first, *others = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return "\n".join(
+        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip() for row in cells
+    )
