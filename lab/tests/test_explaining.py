@@ -47,6 +47,10 @@ def judged(columns, convention="coco"):
     return Evaluation(truth.but(difficult=difficult), found, CONVENTIONS[convention])
 
 
+def untied(found):
+    return found.but(scores=found.scores + np.arange(len(found)) * 1e-9)
+
+
 def test_the_six_detections():
     result = evaluate_scenes([SIX])
     types = ["hit", "duplicate", "hit", "background", "hit", "background"]
@@ -130,7 +134,7 @@ def assert_agrees_with_tidecv(truth, found):
 
 def test_errors_agree_with_tidecv():
     truth, found = map(table, realistic(images=60, classes=4, per_image=15))
-    assert_agrees_with_tidecv(truth.but(crowd=None), found)
+    assert_agrees_with_tidecv(truth.but(crowd=None), untied(found))
 
 
 @pytest.mark.skipif(not COCO_FILES.exists(), reason="needs COCO's sample files")
@@ -140,7 +144,7 @@ def test_errors_agree_with_tidecv_on_coco():
     classes = read.coding.classes[read.averages.ap[0, 0] > 0]
     truth = read.truth.only(np.isin(read.truth.classes, classes) & ~read.truth.crowd)
     found = read.found.only(np.isin(read.found.classes, classes))
-    assert_agrees_with_tidecv(truth, found.but(scores=found.scores + np.arange(len(found)) * 1e-9))
+    assert_agrees_with_tidecv(truth, untied(found))
 
 
 @pytest.mark.parametrize("convention", ["voc", "voc11", "course"])
@@ -170,7 +174,7 @@ def test_a_resample_equals_evaluating_the_copied_images(convention):
     result = judged(realistic(images=25, classes=6, per_image=30), convention)
     result = Evaluation(
         result.truth.but(crowd=np.arange(len(result.truth)) % 9 == 0),
-        result.found,
+        untied(result.found),
         result.convention,
     )
     draw = np.random.default_rng(1).integers(25, size=25)

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from math import isnan
@@ -18,19 +17,14 @@ OPTIONS = ("convention", "iou", "box_format", "names", "images")  # those of `nm
 
 
 def run(parser: ArgumentParser, arguments: Sequence[str]) -> int:
-    """Evaluate. Warnings and the report's name go to stderr, so that stdout holds the result."""
+    """Evaluate. The report's name goes to stderr, so that stdout holds the result."""
     given = _declared(parser).parse_args(arguments)
     costs = {
         "miss_cost": as_cost(given.miss_cost, "--miss-cost"),
         "false_alarm_cost": as_cost(given.false_alarm_cost, "--false-alarm-cost"),
     }
     options = {name: value for name in OPTIONS if (value := getattr(given, name)) is not None}
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        result = evaluate(given.truth, given.found, **options)
-    notes = [str(warning.message) for warning in caught]
-    for note in notes:
-        print(f"nmslab evaluate: warning: {note}", file=sys.stderr)
+    result = evaluate(given.truth, given.found, **options)
     text = _json(result) if given.json else _table(result, **costs)
     encoding = sys.stdout.encoding or "utf-8"  # a class name may be beyond the terminal's letters
     print(text.encode(encoding, "backslashreplace").decode(encoding))
@@ -39,7 +33,7 @@ def run(parser: ArgumentParser, arguments: Sequence[str]) -> int:
 
         words = [repr(given.truth), repr(given.found), *(f"{k}={v!r}" for k, v in options.items())]
         call = "nmslab.evaluate(\n" + "".join(f"    {word},\n" for word in words) + ")"
-        write_report(result, given.report, title=_title(given), call=call, notes=notes, **costs)
+        write_report(result, given.report, title=_title(given), call=call, **costs)
         print(f"Wrote {given.report}", file=sys.stderr)
     return 0
 

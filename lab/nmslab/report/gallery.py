@@ -4,11 +4,11 @@ from math import inf
 
 import numpy as np
 
+from nmslab.boxes import ranked
 from nmslab.drawing.chart import chart
-from nmslab.drawing.markup import Markup, count, join, tag
-from nmslab.drawing.pictures import scene_marks
-from nmslab.drawing.stage import LOOKS, photo, photo_address, stage
-from nmslab.drawing.view import View, fit
+from nmslab.drawing.markup import GREEN, Markup, count, join, number, tag
+from nmslab.drawing.stage import LOOKS, ON_PHOTO, Mark, photo, photo_address, stage
+from nmslab.drawing.view import View, fit, graph_paper
 from nmslab.evaluation import Evaluation
 from nmslab.evaluation.curves import Curve
 from nmslab.evaluation.images import ImageErrors, boxes_of
@@ -17,7 +17,7 @@ from nmslab.precision import envelope
 
 MOST_CURVES = 12
 CURVE_STEPS = 200  # about one for each pixel
-MOST_BOXES = 150  # detections in one picture, and as many objects
+MOST_BOXES = 150  # of each kind in one picture
 WIDTH, TALLEST = 480, 380
 
 
@@ -77,7 +77,6 @@ def worst_images(
         for state, line in (
             ("hit", "solid"),
             ("false-alarm", "dashed"),
-            ("truth", "solid"),
             ("missed", "dotted"),
         )
     ]
@@ -98,29 +97,30 @@ def worst_images(
 
 
 def _image(result: Evaluation, account: ImageErrors, score_threshold: float) -> Markup:
+    """The errors with their labels, over the hits as plain outlines."""
     scene, (_, taken, objects) = result.scene(account.image), boxes_of(result, account.image)
-    found, truth = scene_marks(scene)
-    kept = scene.scores >= score_threshold
-    for mark, row in zip(found, taken, strict=True):
-        mark.state = "hit" if row >= 0 else "false-alarm"
-    for mark, was_found in zip(truth, np.isin(objects, taken[kept]), strict=True):
-        mark.state = "truth" if was_found else "missed"
-    for mark in found + truth:  # a class and a score tell more here than a letter
-        mark.name, mark.kind, mark.weight = mark.kind[:24], "", 1
-    # The first marks get the labels, so the errors come first.
-    found = [found[at] for at in np.lexsort((-scene.scores, taken >= 0)) if kept[at]]
-    truth.sort(key=lambda mark: mark.state != "missed")
-    marks = found[:MOST_BOXES] + truth[:MOST_BOXES]
-    bounds = fit(np.array([mark.box for mark in marks]), scene.size)
-    view = View.of(bounds, WIDTH, TALLEST, 4 if scene.jpeg else 28)
-    backdrop = photo(view, photo_address(scene.jpeg), scene.size) if scene.jpeg else None
+    best = ranked(scene.boxes, scene.scores)
+    kept = best[scene.scores[best] >= score_threshold]
+    hits = scene.boxes[kept[taken[kept] >= 0][:MOST_BOXES]]
+    marks = []
+    for at in kept[taken[kept] < 0][:MOST_BOXES].tolist():
+        name = f"{scene.classes[at]:.24} {number(float(scene.scores[at]), 2)}"
+        marks.append(Mark(scene.boxes[at], at, name, "false-alarm"))
+    for at in np.flatnonzero(~np.isin(objects, taken[kept]))[:MOST_BOXES].tolist():
+        marks.append(Mark(scene.gt_boxes[at], at, f"{scene.gt_classes[at]:.24}", "missed"))
+    drawn = np.array([*hits, *(mark.box for mark in marks)])
+    view = View.of(fit(drawn, scene.size), WIDTH, TALLEST, 4 if scene.jpeg else 28)
+    paper = photo(view, photo_address(scene.jpeg), scene.size) if scene.jpeg else graph_paper(view)
+    outlines = [tag("rect", **view.frame(box), data_state="hit") for box in hits]
+    green = ON_PHOTO[GREEN] if scene.jpeg else GREEN
+    backdrop = [*paper, tag("g", outlines, fill="none", stroke=green, opacity=0.7)]
     facts = [
         count(account.hits, "hit"),
         count(account.false_alarms, "false alarm"),
         count(account.misses, "miss", "misses"),
     ]
-    if len(marks) < len(found) + len(truth):
-        facts.append(f"{len(marks)} boxes drawn")
+    if len(drawn) < account.hits + account.false_alarms + account.misses:
+        facts.append(f"{len(drawn)} boxes drawn")
     return tag(
         "figure",
         tag("figcaption", tag("b", account.name), tag("span", " · ".join(facts))),

@@ -1,6 +1,5 @@
 """The page around the sections."""
 
-from collections.abc import Sequence
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
@@ -22,11 +21,10 @@ def report_page(
     *,
     miss_cost: float = 1,
     false_alarm_cost: float = 1,
-    title: str = "Detector evaluation",
+    title: str = "Detections against ground truth",
     call: str = "nmslab.evaluate(truth, found)",
-    notes: Sequence[str] = (),
 ) -> str:
-    """The report as HTML. `call` is the Python that gives `result`; `notes` are warnings."""
+    """The report as HTML. `call` is the Python that gives `result`."""
     costs = miss_cost, false_alarm_cost
     point = result.best_threshold(*costs)
     parts = {
@@ -40,7 +38,6 @@ def report_page(
     links = [tag("a", name, href=f"#part-{place}") for place, name in enumerate(parts)]
     body = [
         tag("header", tag("h1", title), sections.overview(result), tag("nav", links)),
-        [tag("p", note, class_="warning") for note in notes],
         [tag("section", part, id=f"part-{place}") for place, part in enumerate(parts.values())],
     ]
     style = Markup(files(__package__).joinpath("report.css").read_text(encoding="utf-8"))

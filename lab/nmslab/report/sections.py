@@ -19,7 +19,7 @@ MEANINGS = {
     "duplicate": "on an object that was already found",
     "background": "on nothing that is labelled",
     "both": "wrong class, and the box overlaps too little",
-    "miss": "an object that no such fix would find",
+    "miss": "an object that no better box or class would have found",
 }
 
 
