@@ -24,21 +24,10 @@ from nmslab.evaluation import (
 from nmslab.evaluation.bootstrap import Recount
 from nmslab.evaluation.bridge import RULES
 from nmslab.precision import area_under
-from nmslab.scenes import Scene
+from nmslab.scenes import Scene, six_detections
 
 COCO_FILES = Path(__file__).parents[3] / "shared" / "data" / "coco_val2014_100"
-SIX = Scene.of(
-    [
-        (12, 12, 48, 48),
-        (11, 10, 49, 52),
-        (100, 22, 149, 59),
-        (5, 5, 20, 20),
-        (29, 81, 79, 119),
-        (0, 0, 9, 9),
-    ],
-    [0.95, 0.9, 0.85, 0.8, 0.7, 0.6],
-    [(10, 10, 50, 50), (100, 20, 150, 60), (30, 80, 80, 120)],
-)
+SIX = six_detections()
 
 
 def judged(columns, convention="coco"):

@@ -27,7 +27,7 @@ def curves(result: Evaluation, score_threshold: float) -> Markup:
     groups = {"": places}
     if len(places) > MOST_CURVES:
         common, rest = np.split(places, [MOST_CURVES - 4])
-        weak = rest[np.argsort(result.class_aps[rest], kind="stable")[:4]]
+        weak = rest[np.argsort(result.averages.ap[0, 0, rest], kind="stable")[:4]]
         groups = {"The commonest classes": common, "The weakest of the others": weak}
     parts = []
     for heading, group in groups.items():
