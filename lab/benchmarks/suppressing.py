@@ -83,6 +83,8 @@ def main() -> None:
     for count in (10, 100, 1000, 10_000, 100_000):
         piles = scenes.clustered(count)
         race(f"{count:,} in piles", piles.boxes.copy(), piles.scores.copy())
+    for count in (10, 100):
+        race(f"{count}, dense", *layouts.scene(layouts.dense, count))
     for layout in layouts.LAYOUTS[1:]:
         race(layout.__name__, *layouts.scene(layout, 10_000), with_peers=layout is layouts.dense)
     dense = layouts.scene(layouts.dense, 10_000)

@@ -32,12 +32,28 @@ def iou(a: Boxes, b: Boxes) -> Floats:
     return np.where(empty, (a == b).all(axis=-1), shared / np.where(empty, 1, union))
 
 
+def plain_iou(a: list[float], b: list[float]) -> float:
+    """`iou` for one pair in plain floats: the same to the last bit, without NumPy's overhead."""
+    if a[2] < b[0] or b[2] < a[0] or a[3] < b[1] or b[3] < a[1]:
+        return 0.0
+    a_left, a_top, a_right, a_bottom = a
+    b_left, b_top, b_right, b_bottom = b
+    right = a_right if a_right < b_right else b_right
+    bottom = a_bottom if a_bottom < b_bottom else b_bottom
+    left = a_left if a_left > b_left else b_left
+    top = a_top if a_top > b_top else b_top
+    shared = (right - left) * (bottom - top)
+    a_area = (a_right - a_left) * (a_bottom - a_top)
+    union = a_area + (b_right - b_left) * (b_bottom - b_top) - shared
+    return shared / union if union else float(a == b)
+
+
 def ranked(boxes: Boxes, scores: Scores) -> Indices:
     """Higher score first, then larger area, then smaller index."""
-    order = scores.argsort()[::-1]
-    descending = scores[order]
-    if not np.count_nonzero(descending[1:] == descending[:-1]):  # no ties to break
-        return order
+    order = scores.argsort()
+    rising = scores[order]
+    if not np.count_nonzero(rising[1:] == rising[:-1]):  # no ties to break
+        return order[::-1]
     return np.lexsort((-np.arange(len(scores)), area(boxes), scores))[::-1]
 
 

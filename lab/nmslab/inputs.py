@@ -21,14 +21,14 @@ def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
         array = np.asarray(values)
     except ValueError:
         raise ValueError(f"{name} has rows of unequal length{_odd_row(values)}") from None
+    if array.dtype.kind in "biuf":
+        return array
     if array.dtype == object and all(isinstance(value, Real) for value in array.flat):
         try:
             return array.astype(np.float64)
         except OverflowError:
             raise ValueError(f"{name} holds an enormous number, too large for a float") from None
-    if array.dtype.kind not in "biuf":
-        raise ValueError(f"{name} must hold real numbers only, but is {values!r:.80}")
-    return array
+    raise ValueError(f"{name} must hold real numbers only, but is {values!r:.80}")
 
 
 def _odd_row(rows: Any) -> str:
@@ -45,16 +45,16 @@ def as_boxes(values: ArrayLike, name: str = "boxes", ndim: int | None = 2) -> Bo
     if boxes.shape[-1:] != (4,) or ndim not in (None, boxes.ndim):
         wanted = {1: "(4,)", 2: "(N, 4)", None: "(..., 4)"}[ndim]
         raise ValueError(f"{name} has shape {boxes.shape}, not {wanted}. {_shape_cause(boxes)}")
-    if not np.abs(boxes).max(initial=0) < LARGEST_COORDINATE:
+    if np.count_nonzero(np.abs(boxes) < LARGEST_COORDINATE) < boxes.size:
         bad = ~(np.abs(boxes) < LARGEST_COORDINATE).all(axis=-1)
         raise ValueError(
             f"{_first_row(name, boxes, bad)}, which has a NaN, infinite or enormous coordinate. "
             "Was there a division by zero, or a missing value?"
         )
-    inverted = boxes[..., 2:] < boxes[..., :2]
-    if inverted.any():
+    inverted = (boxes[..., 2] < boxes[..., 0]) | (boxes[..., 3] < boxes[..., 1])
+    if np.count_nonzero(inverted):
         raise ValueError(
-            f"{_first_row(name, boxes, inverted.any(axis=-1))}, an inverted box: a box is "
+            f"{_first_row(name, boxes, inverted)}, an inverted box: a box is "
             "(x_min, y_min, x_max, y_max). Did you pass (x, y, w, h) as corners?"
         )
     return boxes
@@ -90,7 +90,7 @@ def as_scores(values: ArrayLike, count: int | None = None, name: str = "scores")
     """One finite number for each of `count` boxes."""
     scores = as_numbers(values, name)
     one_each(scores, scores.size if count is None else count, name)
-    if not np.isfinite(scores).all():
+    if np.count_nonzero(np.isfinite(scores)) < scores.size:
         raise ValueError(
             f"{_first_row(name, scores, ~np.isfinite(scores))}, and a NaN or infinite score "
             "cannot be ranked. Did the model diverge, or is a value missing?"
@@ -123,6 +123,8 @@ def as_cutoff(value: Any, name: str) -> float:
 
 def as_threshold(value: Any, name: str = "iou_threshold") -> float:
     """A threshold on IoU."""
+    if type(value) is float and 0 <= value <= 1:
+        return value
     threshold = as_cutoff(value, name)
     if not 0 <= threshold <= 1:
         cause = f" For {threshold:g}%, pass {threshold / 100:g}." if 1 < threshold <= 100 else ""

@@ -1,81 +1,100 @@
-"""Find the boxes that may reach an IoU threshold with a given box, without trying them all.
+"""Find the pairs of boxes that reach an IoU threshold, without trying every pair.
 
 Two boxes overlap well only if their centres are close. So the centres are filed in a grid, and a
-search reads only the cells around one centre. It may find too many boxes, but never too few.
+search reads only the cells around one centre. The grid may offer too many boxes, but never too
+few, and `iou` has the last word.
 """
 
 from collections.abc import Iterator
 from math import isqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nmslab.boxes import area
-from nmslab.inputs import Boxes, Floats, Indices
+from nmslab.boxes import iou
+from nmslab.inputs import Boxes, Flags, Floats, Indices
 
-PAIRS_AT_ONCE = 16_384  # bounds the memory, however crowded the scene
+Pairs = Iterator[tuple[Indices, Indices]]
+
+LONGEST_SIDE = 256  # in cells, so that a cell's number fits the 16 bits that sort quickest
+PAIRS_AT_ONCE = 8192  # bounds the memory, however crowded the scene
 ROUNDING = 1e-9  # far more than rounding can add to an IoU,
-SMALLEST_AREA = 1e-290  # unless an area is so small that it loses digits
+SHORTEST_EDGE = 1e-140  # unless a box is so small that its area loses digits
 
 
 class Grid:
-    """The `members` of `boxes`, filed by centre.
+    """Some of the boxes, its `members`, filed by their centres."""
 
-    Rows hold equal numbers of boxes, and so do columns, so empty space and outliers cost nothing.
-    """
+    def __init__(
+        self, boxes: Boxes, labels: NDArray | None, members: Indices, threshold: float
+    ) -> None:
+        self.boxes, self.labels, self.threshold = boxes, labels, threshold
+        centres, sizes = _centres_and_sizes(boxes.take(members, axis=0))
+        self.largest = sizes.max(axis=1, keepdims=True)
+        self.side = min(isqrt(2 * len(members)), LONGEST_SIDE)
 
-    def __init__(self, boxes: Boxes, members: Indices, threshold: float) -> None:
-        self.boxes, self.threshold = boxes, threshold
-        filed = boxes.take(members, axis=0)
-        x_min, y_min, x_max, y_max = filed.T
-        self.largest = np.array([(x_max - x_min).max(), (y_max - y_min).max()])
-        columns, self.column_edges = _bands((x_min + x_max) / 2, isqrt(len(members)) // 2 + 1)
-        rows, self.row_edges = _bands((y_min + y_max) / 2, isqrt(len(members)) + 1)
-        self.width = len(self.column_edges) + 1
-        cells = rows * self.width + columns
-        self.members = members[cells.argsort()]
-        counts = np.bincount(cells, minlength=(len(self.row_edges) + 1) * self.width)
-        self.cell_starts = np.concatenate([[0], counts.cumsum()])
+        # The grid spans the bulk of the centres. Outliers go in its border cells.
+        sample = np.sort(centres[:, :: len(members) // 256 + 1])
+        outliers = sample.shape[1] // 64
+        self.low, self.high = sample[:, outliers, None], sample[:, -1 - outliers, None]
+        self.step = np.maximum((self.high - self.low) / (self.side - 0.5), SHORTEST_EDGE)
 
-    def pairs(self, seekers: Indices) -> Iterator[tuple[Indices, Indices]]:
-        """Each seeker beside each member that is near it, a limited number of pairs at a time."""
-        boxes = self.boxes.take(seekers, axis=0)
-        centres = (boxes[:, :2] + boxes[:, 2:]) / 2
-        reach = self._reach(boxes) * (1 + ROUNDING) + 4 * np.spacing(np.abs(centres))
-        low, high = (centres - reach).T, (centres + reach).T
-        left = self.column_edges.searchsorted(low[0], "left")
-        right = self.column_edges.searchsorted(high[0], "right") + 1
-        top = self.row_edges.searchsorted(low[1], "left")
-        heights = self.row_edges.searchsorted(high[1], "right") + 1 - top
+        columns, rows = self._cells(centres)
+        cells = rows * self.side + columns
+        self.members = members.take(cells.argsort(kind="stable"))
+        self.cell_starts = np.zeros(self.side**2 + 1, dtype=np.intp)
+        np.bincount(cells, minlength=self.side**2).cumsum(out=self.cell_starts[1:])
+
+    def overlaps(self, seekers: Indices, alive: Flags) -> Pairs:
+        """Each live seeker, in order, beside each later, live member that it could suppress."""
+        for first, second in self._near(seekers):
+            rivals = (first < second) & alive.take(first) & alive.take(second)
+            if self.labels is not None:
+                rivals &= self.labels[first] == self.labels[second]
+            first, second = first.compress(rivals), second.compress(rivals)
+            overlap = iou(self.boxes.take(first, axis=0), self.boxes.take(second, axis=0))
+            enough = overlap >= self.threshold
+            yield first.compress(enough), second.compress(enough)
+
+    def _near(self, seekers: Indices) -> Pairs:
+        """Each seeker beside each member within its reach, a limited number of pairs at a time."""
+        centres, sizes = _centres_and_sizes(self.boxes.take(seekers, axis=0))
+        reach = self._reach(sizes) + np.abs(centres) * 1e-15  # a centre is rounded too
+        (left, top), (right, bottom) = self._cells(
+            np.array([centres - reach, centres + reach])
+        ).astype(np.intp)
 
         # Within one row, the cells from left to right are one run of `members`.
-        row_starts = _runs(top, heights) * self.width
-        starts = self.cell_starts[row_starts + left.repeat(heights)]
-        lengths = self.cell_starts[row_starts + right.repeat(heights)] - starts
-        owners = seekers.repeat(heights)
-        totals = lengths.cumsum()
+        heights = bottom - top + 1
+        row_starts = _runs(top, heights) * self.side
+        starts = self.cell_starts.take(row_starts + left.repeat(heights))
+        lengths = self.cell_starts.take(row_starts + (right + 1).repeat(heights)) - starts
+        owners, totals = seekers.repeat(heights), lengths.cumsum()
         cuts = totals.searchsorted(np.arange(PAIRS_AT_ONCE, totals[-1], PAIRS_AT_ONCE)).tolist()
         for part in map(slice, [0, *cuts], [*cuts, None]):
-            found = self.members[_runs(starts[part], lengths[part])]
+            found = self.members.take(_runs(starts[part], lengths[part]))
             yield owners[part].repeat(lengths[part]), found
 
-    def _reach(self, boxes: Boxes) -> Floats:
-        """How far from each box's centre, in x and in y, the centre of a match can lie."""
-        sizes, areas = boxes[:, 2:] - boxes[:, :2], area(boxes)
-        if self.threshold == 0:  # even disjoint boxes match
+    def _reach(self, sizes: Floats) -> Floats:
+        """How far from a box's centre, in x and in y, the centre of a box it suppresses can lie."""
+        if self.threshold == 0:  # even disjoint boxes are suppressed
             return np.full_like(sizes, np.inf)
-        touching = (sizes + self.largest) / 2
-        if self.threshold <= ROUNDING or ((areas > 0) & (areas < SMALLEST_AREA)).any():
+        touching = (sizes + self.largest) * (0.5 + ROUNDING)
+        if self.threshold <= ROUNDING or np.count_nonzero((sizes > 0) & (sizes < SHORTEST_EDGE)):
             return touching
-        # The farthest match shares three edges with the box, and is 1 / threshold times as long.
-        return np.minimum(touching, sizes * (1 / (self.threshold - ROUNDING) - 1) / 2)
+        # The farthest one shares three edges with the box, and is 1 / threshold times as long.
+        return np.minimum(touching, sizes * ((1 / (self.threshold - ROUNDING) - 1) / 2))
+
+    def _cells(self, points: Floats) -> NDArray[np.uint16]:
+        """The column of each x, and the row of each y."""
+        inside = np.minimum(np.maximum(points, self.low), self.high)
+        return ((inside - self.low) / self.step).astype(np.uint16)
 
 
-def _bands(values: Floats, count: int) -> tuple[Indices, Floats]:
-    """Each value's band, of up to `count` equally full ones, and the edges between the bands."""
-    order, size = values.argsort(), -(-len(values) // count)
-    bands = np.empty_like(order)
-    bands[order] = np.arange(len(values)) // size
-    return bands, values[order[size::size]]
+def _centres_and_sizes(boxes: Boxes) -> tuple[Floats, Floats]:
+    """Two arrays of shape (2, N), with x above y."""
+    corners = np.ascontiguousarray(boxes.T)
+    return (corners[:2] + corners[2:]) / 2, corners[2:] - corners[:2]
 
 
 def _runs(starts: Indices, lengths: Indices) -> Indices:

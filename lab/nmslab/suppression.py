@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nmslab.boxes import iou, ranked
+from nmslab.boxes import iou, plain_iou, ranked
 from nmslab.inputs import (
     Boxes,
     Floats,
@@ -16,7 +16,8 @@ from nmslab.inputs import (
 )
 from nmslab.neighbours import Grid
 
-BATCH = 100  # so few boxes are quickest to compare all with all
+FEW = 100  # up to so many boxes, plain Python beats NumPy's cost per call
+FIRST_BATCH, LARGEST_BATCH = 32, 2048
 
 
 def score_filter(scores: ArrayLike, score_threshold: float) -> Indices:
@@ -40,46 +41,53 @@ def nms(
     boxes = as_boxes(boxes)
     order = ranked(boxes, as_scores(scores, len(boxes)))
     threshold = as_threshold(iou_threshold)
-    labels = None if classes is None else as_classes(classes, len(boxes))[order]
-    walk = _walk if len(boxes) <= BATCH else _walk_in_batches
-    return order[walk(boxes.take(order, axis=0), labels, threshold)]
+    labels = None if classes is None else as_classes(classes, len(boxes))
+    if len(boxes) <= FEW:
+        return _walk_singly(boxes, labels, order, threshold)
+    labels = None if labels is None else labels[order]
+    return order[_walk_in_batches(boxes.take(order, axis=0), labels, threshold)]
 
 
-def _walk(boxes: Boxes, labels: NDArray | None, threshold: float) -> Indices:
-    """NMS on a few ranked boxes: keep each one that no kept box has suppressed."""
-    boxes = np.asfortranarray(boxes)  # each coordinate in one stretch of memory
-    spares = iou(boxes[:, None], boxes) < threshold
-    if labels is not None:
-        spares |= labels[:, None] != labels
-    keep, waiting = [], np.ones(len(boxes), dtype=bool)
-    for box in range(len(boxes)):
-        if waiting[box]:
-            keep.append(box)
-            waiting &= spares[box]
+def _walk_singly(boxes: Boxes, labels: NDArray | None, order: Indices, threshold: float) -> Indices:
+    """NMS on a few boxes: keep each one in turn, unless a kept box of its class suppresses it."""
+    keep, corners = [], boxes.tolist()
+    kept_of_class: dict[object, list[list[float]]] = {}
+    names = None if labels is None else labels.tolist()
+    rivals: list[list[float]] = []
+    for index in order.tolist():
+        box = corners[index]
+        if names:
+            rivals = kept_of_class.setdefault(names[index], [])
+        for rival in rivals:
+            if plain_iou(rival, box) >= threshold:
+                break
+        else:
+            keep.append(index)
+            rivals.append(box)
     return np.array(keep, dtype=np.intp)
 
 
 def _walk_in_batches(boxes: Boxes, labels: NDArray | None, threshold: float) -> Indices:
-    """NMS on many ranked boxes: walk the best few, let those kept suppress their neighbours."""
-    keep, waiting, grid = [], np.ones(len(boxes), dtype=bool), None
-    while waiting[first := waiting.argmax()]:
-        batch = first + waiting[first : first + 32 * BATCH].nonzero()[0][:BATCH]
-        kept = batch[_walk(boxes[batch], None if labels is None else labels[batch], threshold)]
-        keep.append(kept)
-        waiting[batch] = False
-        if not (left := np.count_nonzero(waiting)):
+    """NMS on many ranked boxes: settle the best that wait, and let those kept thin out the rest."""
+    alive = np.ones(len(boxes), dtype=bool)
+    waiting, size, grid = np.arange(len(boxes)), FIRST_BATCH, None
+    while len(waiting):
+        batch, rest = waiting[:size], waiting[size:]
+        for best, beaten in Grid(boxes, labels, batch, threshold).overlaps(batch, alive):
+            for winner, loser in zip(best.tolist(), beaten.tolist(), strict=True):
+                if alive[winner]:  # a suppressed box suppresses nothing
+                    alive[loser] = False
+        if not len(rest):
             break
-        if grid is None or left < len(grid.members) / 8:  # most of its boxes are gone
-            grid = Grid(boxes, waiting.nonzero()[0], threshold)
-        for best, near in grid.pairs(kept):
-            rivals = waiting[near]
-            if labels is not None:
-                rivals &= labels[best] == labels[near]
-            rivals = rivals.nonzero()[0]
-            best, near = best[rivals], near[rivals]
-            overlap = iou(boxes.take(best, axis=0), boxes.take(near, axis=0))
-            waiting[near.compress(overlap >= threshold)] = False
-    return np.concatenate(keep)
+        kept = batch[alive[batch]]
+        if grid is None or len(rest) < len(grid.members) / 8:  # most of its boxes are gone
+            grid = Grid(boxes, labels, rest, threshold)
+        for _, beaten in grid.overlaps(kept, alive):
+            alive[beaten] = False
+        waiting = rest.compress(alive.take(rest))
+        # A batch pays off when it holds few duplicates, so the next one follows the number kept.
+        size = min(FIRST_BATCH + 5 * len(kept), LARGEST_BATCH)
+    return alive.nonzero()[0]
 
 
 def soft_nms(
@@ -97,22 +105,17 @@ def soft_nms(
     """
     boxes = as_boxes(boxes)
     current = as_scores(scores, len(boxes)).astype(np.float64)
-    threshold, labels = as_threshold(iou_threshold), _labels(classes, len(boxes))
+    threshold = as_threshold(iou_threshold)
+    labels = np.zeros(len(boxes)) if classes is None else as_classes(classes, len(boxes))
     floor = as_cutoff(score_drop, "score_drop")
-    waiting = np.arange(len(boxes))
+    waiting = ranked(boxes, np.zeros(len(boxes)))  # in tie order, as argmax takes the first
     keep = []
     while len(waiting):
-        leaders = waiting[current[waiting] == current[waiting].max()]
-        best = leaders[ranked(boxes[leaders], current[leaders])[0]]
+        best = waiting[current[waiting].argmax()]
         keep.append(best)
         rest = waiting[waiting != best]
-        overlap = iou(boxes[best], boxes[rest])
+        overlap = iou(boxes[best], boxes.take(rest, axis=0))
         decayed = (overlap >= threshold) & (labels[rest] == labels[best])
         current[rest[decayed]] *= 1 - overlap[decayed]
         waiting = rest[~(decayed & (current[rest] < floor))]
     return np.array(keep, dtype=np.intp), current[keep]
-
-
-def _labels(classes: ArrayLike | None, count: int) -> NDArray:
-    """Each box's class. Class-agnostic NMS is per-class NMS with a single class."""
-    return np.zeros(count) if classes is None else as_classes(classes, count)

@@ -36,6 +36,11 @@ def giants(count, random):
     return boxes
 
 
+def islands(count, random):
+    """Two groups, very far apart."""
+    return piles(count, random) + random.choice([0, 1e9], (count, 1))
+
+
 def slivers(count, random):
     """Long, thin boxes, lying and standing."""
     sizes = random.permuted(random.uniform(1, 2, (count, 2)) * [1000, 1], axis=1)
@@ -63,7 +68,8 @@ def column(count, random):
     return row(count, random)[:, [1, 0, 3, 2]]
 
 
-LAYOUTS = [piles, dense, mixed_sizes, giants, slivers, identical, disjoint, chain, row, column]
+LAYOUTS = [piles, dense, mixed_sizes, giants, islands, slivers]
+LAYOUTS += [identical, disjoint, chain, row, column]
 
 
 def scene(layout, count, seed=0):

@@ -9,7 +9,8 @@ import pytest
 
 import nmslab
 from nmslab import neighbours, scenes, suppression
-from nmslab.boxes import area, iou
+from nmslab.boxes import area, iou, plain_iou
+from nmslab.check.racing import race
 
 THRESHOLDS = [0, 5e-324, 1e-9, 2e-9, 0.05, 0.25, 1 / 3, 0.5, 0.9, 1]
 
@@ -33,7 +34,8 @@ def whole_boxes(random, count, side=12):
 @pytest.fixture
 def small_batches(monkeypatch):
     """Take every short cut on scenes that are small enough to check quickly."""
-    monkeypatch.setattr(suppression, "BATCH", 8)
+    monkeypatch.setattr(suppression, "FEW", 0)
+    monkeypatch.setattr(suppression, "FIRST_BATCH", 4)
     monkeypatch.setattr(neighbours, "PAIRS_AT_ONCE", 64)
 
 
@@ -43,6 +45,7 @@ def test_every_layout_at_every_threshold(layout):
         boxes, scores = layouts.scene(layout, 400, seed)
         assert_exact(boxes, scores, threshold)
         assert_exact(boxes, scores.round(1), threshold, np.arange(400) % 3)
+        assert_exact(boxes[:50], scores[:50].round(1), threshold, np.arange(50) % 2)
 
 
 @pytest.mark.parametrize("layout", [layouts.piles, layouts.dense, layouts.chain])
@@ -79,6 +82,9 @@ def test_rounding_loses_no_neighbour(scale, offset, small_batches):
     for threshold in THRESHOLDS:
         boxes = whole_boxes(random, 200) * np.array(scale, float) + offset
         assert_exact(boxes, random.integers(9, size=200), threshold)
+    corners = boxes[:60].tolist()
+    singly = [[plain_iou(a, b) for b in corners] for a in corners]
+    assert singly == nmslab.iou_matrix(corners, corners).tolist()
 
 
 def test_the_coins_photo():
@@ -91,7 +97,46 @@ def test_the_coins_photo():
 def test_memory_is_linear_when_every_box_is_a_neighbour(layout):
     boxes, scores = layouts.scene(layout, 20_000)
     tracemalloc.start()
-    nmslab.nms(boxes, scores, 1e-9, classes=np.arange(20_000) % 50)
+    nmslab.nms(boxes, scores, 1e-9, classes=np.arange(20_000) % 10)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 20 * boxes.nbytes
+    assert peak < 1500 * len(boxes)  # one batch against all boxes would take ten times as much
+
+
+def loop(boxes, scores, iou_threshold=0.5):
+    waiting, keep = nmslab.rank(boxes, scores), []
+    while len(waiting):
+        keep.append(waiting[0])
+        waiting = waiting[1:][iou(boxes[waiting[0]], boxes[waiting[1:]]) < iou_threshold]
+    return keep
+
+
+def endless(*args):
+    while True:
+        pass
+
+
+def test_a_right_answer_runs_the_whole_race():
+    assert race(loop, [10, 500]).count("times as fast") == 2
+
+
+@pytest.mark.parametrize("answer", [lambda *args: [0], lambda *args: nmslab.nms(*args), None])
+def test_a_wrong_answer_does_not_start_the_race(answer):
+    assert race(answer).startswith("No race")
+
+
+@pytest.mark.parametrize(
+    ("on_many", "words"),
+    [
+        (endless, "was stopped"),
+        (lambda *args: [0], "kept the wrong boxes"),
+        (lambda *args: 1 / 0, "ZeroDivisionError"),
+        (nmslab.nms, "the library's own"),
+    ],
+)
+def test_a_run_that_fails_on_many_boxes_ends_the_race(on_many, words):
+    def answer(boxes, scores, iou_threshold=0.5):
+        return (on_many if len(boxes) > 2000 else loop)(boxes, scores, iou_threshold)
+
+    table = race(answer, [10, 2001, 3000], seconds=0.2)
+    assert words in table and table.count("times as fast") == 1 and "3,000" not in table
