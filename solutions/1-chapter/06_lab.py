@@ -20,6 +20,7 @@ import numpy as np
 
 import nmslab
 from nmslab import check, scenes, widgets
+from nmslab.check.racing import race
 
 # %% [markdown]
 # ## 1 · Check the instruments
@@ -213,6 +214,33 @@ print("each doubling multiplies the IoUs by", np.round(np.divide(counts[1:], cou
 # varies from run to run. This is why detectors drop their low-scoring boxes *before* NMS.
 #
 # </details>
+#
+# ### A race (no points)
+#
+# Must it be quadratic? `nmslab.nms` gives the same answer as the loop, but files the boxes in a grid
+# and compares each kept box with its neighbours only.
+#
+# **Guess first.** On 16,000 boxes, is it twice as fast as the loop, or ten times, or more? And on 10?
+#
+# Run the race as it stands. Then paste your own `nms`, with any helpers that it calls, over this one.
+# Only a right answer gets a time, and a run that lasts over a second is stopped.
+
+# %%
+def nms(boxes, scores, iou_threshold=0.5):
+    return counting_nms(boxes, scores, iou_threshold)[0]
+
+
+# %%
+print(race(nms))
+
+# %% [markdown]
+# <details><summary>Show the answer</summary>
+#
+# Well over ten times, and the gap widens as the scene grows: a box has about as many neighbours in a
+# large scene as in a small one, so the work grows only linearly. On 10 boxes there is little to skip,
+# and both finish in a blink. To close the gap, compute fewer IoUs; quicker ones will not do it.
+#
+# </details>
 
 # %% [markdown]
 # ## 4 · The whole pipeline
@@ -298,7 +326,7 @@ for name in ("astronaut", "coins", "camera", "coffee"):
 #
 # - Fix the inputs, the settings and the tolerance first, and include the empty case.
 # - To learn what something costs, remove it and measure again.
-# - Plain NMS is quadratic in the number of boxes.
+# - Plain NMS is quadratic in the number of boxes. Comparing only neighbours avoids that.
 # - Two thresholds shape the detector's output, and the third only judges it. Two of them are IoUs and
 #   both are often 0.5, so always say which one you mean.
 #
@@ -315,6 +343,7 @@ assert counting_nms(apart, np.ones(200))[1] == nms_comparisons["all_apart"]
 assert counting_nms(apart[[0] * 200], np.ones(200))[1] == nms_comparisons["all_identical"]
 assert counting_nms(coins.boxes, coins.scores)[0] == nmslab.nms(coins.boxes, coins.scores).tolist()
 assert np.allclose(np.divide(counts[1:], counts[:-1]), 4, atol=0.5)
+assert check.nms.judge(nms).state == "right"
 
 thinned = coins.only(nmslab.nms(coins.boxes, coins.scores))
 assert ap_of(thinned) > 4 * ap_of(coins)
