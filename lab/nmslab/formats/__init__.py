@@ -5,9 +5,10 @@ from pathlib import Path
 
 from nmslab.formats import mixups
 from nmslab.formats.classes import join_classes
-from nmslab.formats.images import in_one_unit, join_images
+from nmslab.formats.images import join_images
 from nmslab.formats.sheet import BOX_FORMATS, Sheet, from_table
 from nmslab.formats.sources import read
+from nmslab.formats.units import in_one_unit
 from nmslab.table import BoxTable
 
 __all__ = ["BOX_FORMATS", "load"]

@@ -33,8 +33,10 @@ def _with_lists(truth: Sheet, found: Sheet, names: Path | None) -> tuple[Sheet, 
     for_found = bool(given) and not found.class_names
     if not truth.class_names:
         own = {} if given and not for_found else _list_near(truth, bool(found.class_names))
-        if not own and given and not given.keys() >= set(distinct(truth.classes)):
-            own = dict(enumerate(name for _, name in sorted(given.items())))
+        used = set(distinct(truth.classes))
+        if given and not own.keys() >= used:
+            in_order = dict(enumerate(name for _, name in sorted(given.items())))
+            own = given if given.keys() >= used else in_order
         truth = _named(truth, own or given, "its class list")
     if not found.class_names:
         own = given or _list_near(found, needed=truth.kind not in FOLDERS)

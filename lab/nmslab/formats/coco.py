@@ -2,10 +2,10 @@
 
 import codecs
 import re
+import struct
 from collections import Counter
 from dataclasses import replace
 from math import nan
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +17,19 @@ from nmslab.formats.files import read_bytes
 from nmslab.formats.sheet import Sheet, distinct, numbered_in_order, recoded
 from nmslab.table import Picture
 
+Columns = tuple[NDArray[Any], ...]  # the four numbers, image ids, classes and scores
+BETWEEN_RECORDS = re.compile(rb"\}\s*,\s*\{")
+BATCH_BYTES = 100_000
+
 # Keys that are not declared here, such as a segmentation, are skipped without being built.
 
 
-class Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+class Box(msgspec.Struct, array_like=True, gc=False):
     x: float
     y: float
     width: float
     height: float
+    surplus: None = None  # so that a fifth number is refused, with its place
 
 
 class Result(msgspec.Struct, gc=False):
@@ -38,7 +43,7 @@ class Annotation(msgspec.Struct, gc=False):
     image_id: int | str
     category_id: int
     bbox: Box
-    score: float | None = None
+    score: float = nan
     area: float | None = None
     iscrowd: int | bool | None = None
 
@@ -72,8 +77,8 @@ def read_coco(path: Path, scored: bool) -> Sheet:
                 f"{path} is a list, as COCO results are, but ground truth is an object with "
                 '"images" and "annotations". Are the two arguments swapped?'
             )
-        return _records(path, _decode(path, data, list[Result]), scored, "index")
-    except OverflowError:
+        return _records(path, _in_batches(path, data), scored, "index")
+    except struct.error:
         raise ValueError(f"{path} has an id beyond 64 bits. Write such ids as strings.") from None
 
 
@@ -100,36 +105,67 @@ def _decode(path: Path, data: bytes, shape: Any) -> Any:
         raise ValueError(f"{path}, line {line} is not valid JSON ({error}). {cause}") from None
 
 
-def _column(records: list[Any], key: str, dtype: type = np.float64) -> NDArray[Any]:
-    return np.fromiter(map(attrgetter(key), records), dtype, len(records))
+def _in_batches(path: Path, data: bytes) -> list[Columns]:
+    """A list of results, a piece at a time: records that fit in the cache are twice as fast."""
+    decoder = msgspec.json.Decoder(list[Result], strict=False)
+    batches, start = [], data.index(b"[") + 1
+    try:
+        while gap := BETWEEN_RECORDS.search(data, start + BATCH_BYTES):
+            batches.append(_columns(decoder.decode(b"[%b]" % data[start : gap.start() + 1])))
+            start = gap.end() - 1
+        return [*batches, _columns(decoder.decode(b"[" + data[start:]))]
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        # A cut fell inside a record, or a record is bad and its index in the file is wanted.
+        return [_columns(_decode(path, data, list[Result]))]
 
 
-def _records(path: Path, records: list[Any], scored: bool, word: str) -> Sheet:
+def _columns(records: list[Any]) -> Columns:
     boxes = [record.bbox for record in records]
+    sides = (
+        [box.x for box in boxes],
+        [box.y for box in boxes],
+        [box.width for box in boxes],
+        [box.height for box in boxes],
+    )
     ids = [record.image_id for record in records]
-    if str in set(map(type, ids)):  # file names, as Ultralytics writes them
-        image_ids, names = numbered_in_order(list(map(str, ids)))
-        images = {number: Picture(name) for number, name in names.items()}
-    else:
-        image_ids = np.array(ids, np.int64)
-        images = dict.fromkeys(distinct(image_ids), Picture())
+    return (
+        np.array([_array(side, "d") for side in sides]),
+        np.array(ids, object) if str in set(map(type, ids)) else _array(ids, "q"),
+        _array([record.category_id for record in records], "q"),
+        _array([record.score for record in records], "d"),
+    )
+
+
+def _array(values: list[Any], code: str) -> NDArray[Any]:
+    """Like np.array(values), in half the time."""
+    return np.frombuffer(struct.pack(f"{len(values)}{code}", *values), code)
+
+
+def _records(path: Path, batches: list[Columns], scored: bool, word: str) -> Sheet:
+    numbers, image_ids, classes, scores = (
+        np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True)
+    )
+    names: dict[int, str] = {}
+    if image_ids.dtype == object:  # file names, as Ultralytics writes them
+        image_ids, names = numbered_in_order(list(map(str, image_ids)))
     return Sheet(
         str(path),
         "results",
         lambda row: f"{path}, {word} {row}",
-        np.array([_column(boxes, key) for key in Box.__struct_fields__]).T,
+        numbers.T,
         "xywh",
         image_ids,
-        images,
-        _column(records, "category_id", np.int64),
+        {number: Picture(names.get(number, "")) for number in distinct(image_ids)},
+        classes,
         {},
-        _column(records, "score") if scored else None,
+        scores if scored else None,
+        written_ids={name: number for number, name in names.items()},
     )
 
 
 def _dataset(path: Path, dataset: Dataset, scored: bool) -> Sheet:
     records = dataset.annotations
-    sheet = _records(path, records, scored, "annotation at index")
+    sheet = _records(path, [_columns(records)], scored, "annotation at index")
     if sheet.scores is not None:
         fault = "has no score. Are the two arguments swapped?"
         sheet.refuse(np.isnan(sheet.scores), fault)
@@ -163,7 +199,8 @@ def _with_images(sheet: Sheet, listed: list[Image]) -> Sheet:
     sheet.refuse(np.isin(sheet.image_ids, unlisted), fault)
     images = {}
     for image in listed:
+        own_name = image.id if isinstance(image.id, str) else ""
         size = (image.width, image.height) if image.width and image.height else None
-        images[number[str(image.id)]] = Picture(image.file_name or "", size)
+        images[number[str(image.id)]] = Picture(image.file_name or own_name, size)
     image_ids = recoded(sheet.image_ids, {old: number[label] for old, label in labels.items()})
     return replace(sheet, kind="coco", image_ids=image_ids, images=images, written_ids=number)

@@ -18,11 +18,10 @@ def read_text(path: str | Path) -> str:
     """UTF-8, with or without a byte-order mark."""
     data = read_bytes(path)
     try:
-        text = data.decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise ValueError(f"{path}, line {line} is not UTF-8 text. Save it as UTF-8.") from None
-    return text
 
 
 def files_under(folder: Path, suffixes: tuple[str, ...]) -> list[str]:

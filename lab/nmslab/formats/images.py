@@ -1,4 +1,4 @@
-"""Put both sides on one list of images, and in one unit."""
+"""Put both sides on one list of images."""
 
 import unicodedata
 from collections import Counter
@@ -12,6 +12,7 @@ from nmslab.formats.sheet import Sheet, distinct, recoded
 from nmslab.table import Picture
 
 Pictures = dict[int, Picture]
+WITH_IDS = ("coco", "results", "table")  # the other kinds know their images only by name
 EXIF_ORIENTATION, QUARTER_TURNS = 274, (5, 6, 7, 8)
 
 
@@ -19,30 +20,26 @@ def join_images(truth: Sheet, found: Sheet, folder: Path | None) -> tuple[Sheet,
     """COCO's and a table's ids stay. Other images are numbered in the order of their names."""
     new = _counterparts(truth, found)
     strangers = [old for old in distinct(found.image_ids) if old not in new]
-    if strangers and truth.images and (truth.kind == "coco" or not new):
-        row = int(np.argmax(found.image_ids == strangers[0]))
-        number, example = next(iter(truth.images.items()))
-        named = found.images[strangers[0]].name
-        shown = example.name if named or truth.kind != "coco" else number
-        raise ValueError(
-            f"{found.place(row)} is on image {named or strangers[0]!r}, which is not in "
-            f"{truth.source}{'' if new else ': they have no image in common'}. Its images are "
-            f"called like {shown or number!r}; are these two different splits, or renamed files?"
-        )
+    if strangers and truth.images:
+        _check_strangers(truth, found, strangers, len(new), folder)
     images = dict(truth.images)
     for old, number in new.items():
         ours, theirs = images[number], found.images[old]
-        if theirs.size and not ours.size or theirs.name and not ours.name:
+        if (theirs.size and not ours.size) or (theirs.name and not ours.name):
             images[number] = Picture(ours.name or theirs.name, ours.size or theirs.size, ours.path)
-    by_id = truth.kind in ("table", "results")
-    # Labelling tools write no file for an image without objects.
+    by_name = truth.kind not in WITH_IDS
     for spare, old in enumerate(strangers, max([*images, *strangers], default=0) + 1):
         picture = found.images[old]
-        new[old] = old if by_id and not picture.name else spare
-        images[new[old]] = picture if by_id or picture.name else Picture(str(old))
+        new[old] = spare if by_name or picture.name or old in images else old
+        images[new[old]] = Picture(str(old)) if by_name and not picture.name else picture
     if folder:
-        images = _with_files(images, folder, add=not by_id and truth.kind != "coco")
-    if not by_id and truth.kind != "coco":
+        images = _with_files(images, folder, add=by_name)
+        if lost := [old for old in strangers if by_name and not images[new[old]].path]:
+            raise ValueError(
+                f"{_on_image(found, lost[0])}, which is neither in {truth.source} nor in {folder}. "
+                "Are these two different splits?"
+            )
+    if by_name:
         in_order = sorted(images, key=lambda old: without_suffix(images[old].name) + ".")
         place = {old: number for number, old in enumerate(in_order)}
         truth = replace(truth, image_ids=recoded(truth.image_ids, place))
@@ -52,23 +49,45 @@ def join_images(truth: Sheet, found: Sheet, folder: Path | None) -> tuple[Sheet,
     return replace(truth, images=images), found
 
 
+def _check_strangers(
+    truth: Sheet, found: Sheet, strangers: list[int], shared: int, folder: Path | None
+) -> None:
+    """COCO lists every image, but labelling tools write no file for an image without objects."""
+    opening = f"{_on_image(found, strangers[0])}, which is not in {truth.source}"
+    if truth.kind == "coco" or not (shared or folder):
+        number, picture = next(iter(truth.images.items()))
+        example = number if truth.kind in WITH_IDS and found.kind == "results" else picture.name
+        raise ValueError(
+            f"{opening}{'' if shared else ': they have no image in common'}. That has images like "
+            f"{example or number!r}; are these two different splits, or renamed files?"
+        )
+    if truth.kind not in WITH_IDS and not folder and len(strangers) > max(shared, 10):
+        raise ValueError(
+            f"{opening}, and neither are most others. If these are images without objects, and "
+            "not another split, confirm it by giving their folder with --images."
+        )
+
+
+def _on_image(found: Sheet, image: int) -> str:
+    row = int(np.argmax(found.image_ids == image))
+    return f"{found.place(row)} is on image {found.images[image].name or image!r}"
+
+
 def _counterparts(truth: Sheet, found: Sheet) -> dict[int, int]:
     """For each image of the detections that the ground truth has too, its id there."""
     ours, theirs = _names(truth.images), _names(found.images)
-    own_ids = {"coco", "results", "table"}
     if ours and theirs and ours.items() >= theirs.items():
         return {old: old for old in theirs}
     if ours and theirs and found.kind != "results":
         return _by_name(ours, theirs, truth.source, found.source)
     by_id = {}
-    if truth.kind in own_ids:
-        ids = truth.written_ids or {ours.get(old, str(old)): old for old in truth.images}
+    if truth.kind in WITH_IDS:
+        ids = truth.written_ids or {str(old): old for old in truth.images}
         labels = {old: label for label, old in found.written_ids.items()}
-        spelt = {old: labels.get(old) or theirs.get(old, str(old)) for old in found.images}
+        spelt = {old: labels.get(old) or theirs.get(old) or str(old) for old in found.images}
         by_id = {old: ids[label] for old, label in spelt.items() if label in ids}
         if len(by_id) == len(found.images):
             return by_id
-    # Ultralytics writes a file's stem as its id, and turns 000042 into 42.
     ours = {old: _as_id(ours.get(old, str(old))) for old in truth.images}
     theirs = {old: _as_id(theirs.get(old, str(old))) for old in found.images}
     return max(by_id, _by_name(ours, theirs, truth.source, found.source), key=len)
@@ -81,8 +100,9 @@ def _names(images: Pictures) -> dict[int, str]:
 
 
 def _as_id(name: str) -> str:
-    stem = without_suffix(name).rpartition("/")[2]
-    return str(int(stem)) if stem.isdecimal() else name
+    """Ultralytics writes a file's stem as its id, and turns 000042 into 42."""
+    folders, slash, stem = without_suffix(name).rpartition("/")
+    return f"{folders}{slash}{int(stem)}" if stem.isdecimal() else name
 
 
 def _by_name(ours: dict[int, str], theirs: dict[int, str], *sources: str) -> dict[int, int]:
@@ -109,6 +129,9 @@ def _with_files(images: Pictures, folder: Path, add: bool) -> Pictures:
     files = dict(enumerate(files_under(folder, IMAGE_SUFFIXES)))
     names = {old: picture.name or str(old) for old, picture in images.items()}
     owner = _by_name(names, files, "the ground truth", str(folder))
+    if len(owner) < len(names):
+        as_ids = ({old: _as_id(name) for old, name in side.items()} for side in (names, files))
+        owner = _by_name(next(as_ids), next(as_ids), "the ground truth", str(folder)) | owner
     if images and not owner:
         raise ValueError(
             f"{folder} has none of the images, such as {next(iter(names.values()))!r}. "
@@ -133,33 +156,3 @@ def _size_of(path: Path) -> tuple[float, float]:
             return (image.height, image.width) if turned else image.size
     except (OSError, Image.DecompressionBombError) as error:
         raise ValueError(f"{path} cannot be opened as an image ({error}). Replace it.") from None
-
-
-def in_one_unit(truth: Sheet, found: Sheet) -> tuple[Sheet, Sheet]:
-    """In pixels if the sizes are known; if not, both sides must be normalised."""
-    filled = [sheet for sheet in (truth, found) if len(sheet.numbers)] or [truth]
-    unsized = [
-        (sheet, number)
-        for sheet in filled
-        if sheet.normalised
-        for number in distinct(sheet.image_ids)
-        if not sheet.images[number].size
-    ]
-    if not unsized:
-        return _in_pixels(truth), _in_pixels(found)
-    if all(sheet.normalised for sheet in filled) and not any(p.path for p in truth.images.values()):
-        return replace(truth, normalised=True), replace(found, normalised=True)
-    sheet, number = unsized[0]
-    raise ValueError(
-        f"{sheet.source} is normalised, and to turn it into pixels the size of image "
-        f"{sheet.images[number].name or number!r} is needed. Give a folder that has it with --images."
-    )
-
-
-def _in_pixels(sheet: Sheet) -> Sheet:
-    if not sheet.normalised or not len(sheet.numbers):
-        return replace(sheet, normalised=False)
-    ids = sorted(sheet.images)
-    sizes = np.array([(sheet.images[number].size or (0, 0)) * 2 for number in ids], float)
-    numbers = sheet.numbers * sizes[np.searchsorted(ids, sheet.image_ids)]
-    return replace(sheet, numbers=numbers, normalised=False)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from nmslab.formats.sheet import BOX_FORMATS, LARGEST_FRACTION, corners, written
+from nmslab.formats.sheet import BOX_FORMATS, LARGEST_FRACTION, corners, distinct, written
 from nmslab.inputs import Floats, Indices
 from nmslab.table import BoxTable
 
@@ -58,8 +58,11 @@ def check(truth: BoxTable, found: BoxTable, ours: str, theirs: str) -> None:
     hits = sample.hits(*boxes)
     paired = np.count_nonzero(np.bincount(sample.detection))
     if 3 * len(hits) < paired:
-        readings = _other_readings(*boxes, _score_second(found, sample), ours, theirs)
-        most, advice = max((len(sample.hits(a, b)), advice) for a, b, advice in readings)
+        readings = _other_readings(found, sample.rows, ours, theirs)
+        most, advice = max(
+            (len(sample.hits(boxes[0], reread.take(sample.detection, axis=0))), advice)
+            for reread, advice in readings
+        )
         if most >= max(FEWEST_HITS, paired / 5, 3 * len(hits)):
             raise ValueError(
                 f"Of {paired} confident detections {len(hits)} lie on an object, but {most} would "
@@ -105,28 +108,24 @@ def _check_units(truth: Floats, found: Floats, ours: str, theirs: str) -> None:
             )
 
 
-def _score_second(found: BoxTable, sample: Sample) -> Floats:
-    """Each pair's detection, had YOLO's five numbers been `score cx cy w h`."""
-    images = [found.images.get(image) for image in found.image_ids[sample.rows].tolist()]
-    sizes = np.tile([image.size if image and image.size else (1, 1) for image in images], 2)
-    numbers = written(found.xyxy[sample.rows], "cxcywh") / sizes
-    shifted = np.column_stack([numbers[:, 1:], np.asarray(found.scores)[sample.rows]])
-    return corners(shifted * sizes, "cxcywh")[sample.detection]
-
-
 def _other_readings(
-    truth: Floats, found: Floats, score_second: Floats, ours: str, theirs: str
-) -> Iterator[tuple[Floats, Floats, str]]:
+    found: BoxTable, rows: Indices, ours: str, theirs: str
+) -> Iterator[tuple[Floats, str]]:
+    """These detections as each common slip would have meant them, and the advice for that slip."""
+    boxes = found.xyxy[rows]
     for taken, meant in permutations(BOX_FORMATS, 2):
-        advice = (
-            f"held {BOX_FORMATS[meant]} where {BOX_FORMATS[taken]} are read. Convert the boxes, "
-            f"or for text files give --box-format {meant}."
+        yield (
+            corners(written(boxes, taken), meant),
+            f"if {theirs} held {BOX_FORMATS[meant]} in place of {BOX_FORMATS[taken]}, or {ours} "
+            f"the reverse. Convert the boxes or, for text files, give --box-format {meant} "
+            f"({taken} if the fault is the ground truth's).",
         )
-        reread = [corners(written(boxes, taken), meant) for boxes in (truth, found)]
-        yield truth, reread[1], f"if {theirs} {advice}"
-        yield reread[0], found, f"if {ours} {advice}"
-    yield truth, found[:, [1, 0, 3, 2]], f"if {theirs} had y before x. Swap those columns."
-    yield truth, score_second, f"if {theirs} had the score second. Give --box-format cxcywh."
+    yield boxes[:, [1, 0, 3, 2]], f"if {theirs} had y before x. Swap those columns."
+    images = [found.images.get(image) for image in found.image_ids[rows].tolist()]
+    sizes = np.tile([image.size if image and image.size else (1, 1) for image in images], 2)
+    last_four = np.c_[(written(boxes, "cxcywh") / sizes)[:, 1:], np.asarray(found.scores)[rows]]
+    advice = f"if {theirs} had the score second, not last as in YOLO. Give --box-format cxcywh."
+    yield corners(last_four * sizes, "cxcywh"), advice
 
 
 def _check_classes(
@@ -138,7 +137,7 @@ def _check_classes(
     if shown:
         cause = "follow another class list"
     if total >= FEWEST_HITS and agreeing <= total / 10:
-        known = set(truth.classes.tolist())
+        known = set(distinct(truth.classes))
         strange = any(said not in known for said, _ in pairs)
         if truth.classes.dtype.kind != "U" and (strange or total >= 5):
             for step in (-1, 1):
@@ -147,7 +146,7 @@ def _check_classes(
                 )
                 if shifted.total() >= 0.9 * total:
                     cause, shown = "are off by one", shifted
-        if not cause and known.isdisjoint([*found.classes.tolist()]) and len(known) == 1:
+        if not cause and len(known) == 1 and not (found.classes == truth.classes[0]).any():
             cause, shown = "follow another class list", pairs
     if cause:
         (said, real), count = shown.most_common(1)[0]

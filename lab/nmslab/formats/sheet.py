@@ -82,6 +82,7 @@ def from_table(table: BoxTable, source: str) -> Sheet:
     """A table, ready to be joined with files. Strings as ids or classes are names."""
     images, image_ids = table.images, table.image_ids
     images = {key: Picture() for key in distinct(image_ids)} | images
+    number = {}
     if any(isinstance(key, str) for key in images):
         number = {key: place for place, key in enumerate(sorted(images))}
         image_ids = recoded(image_ids, number)
@@ -89,9 +90,7 @@ def from_table(table: BoxTable, source: str) -> Sheet:
     classes, names = table.classes, table.class_names
     if named := classes.dtype.kind == "U":
         classes, names = numbered_in_order([names.get(label, label) for label in classes.tolist()])
-    kept = (
-        ("crowd", "difficult") if table.normalised else ("crowd", "difficult", "area", "box_area")
-    )
+    kept = ("crowd", "difficult", "area", "box_area")
     return Sheet(
         source,
         "table",
@@ -106,6 +105,7 @@ def from_table(table: BoxTable, source: str) -> Sheet:
         numbered=not named,
         normalised=table.normalised,
         columns={name: getattr(table, name) for name in kept},
+        written_ids=number,
     )
 
 
@@ -139,7 +139,8 @@ def distinct(column: NDArray[Any]) -> list[Any]:
     """The values that occur, sorted."""
     if len(column) and column.dtype.kind == "i" and 0 <= column.min() <= column.max() < 10**6:
         return np.flatnonzero(np.bincount(column)).tolist()
-    return sorted(set(column.tolist()))
+    changes = column[1:][column[1:] != column[:-1]]  # rows mostly come image by image
+    return sorted({*column[:1].tolist(), *changes.tolist()})
 
 
 def recoded(column: NDArray[Any], new: dict[Any, int]) -> NDArray[Any]:

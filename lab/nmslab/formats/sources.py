@@ -1,15 +1,24 @@
 """Tell which format a path holds, and read it."""
 
+import re
 from pathlib import Path
 
-from nmslab.formats.files import files_under
-from nmslab.formats.names import LIST_NAMES
+from nmslab.formats.files import files_under, read_text
+from nmslab.formats.names import LIST_NAMES, YAML_SUFFIXES
 from nmslab.formats.sheet import Sheet
 from nmslab.formats.text import read_labels
 from nmslab.formats.voc import read_voc
 
 # What exports keep among their labels: class lists, lists of images, and notes.
-NOT_LABELS = {*LIST_NAMES, "train.txt", "val.txt", "valid.txt", "test.txt", "trainval.txt"}
+NOT_LABELS = {
+    *LIST_NAMES,
+    "train.txt",
+    "val.txt",
+    "valid.txt",
+    "test.txt",
+    "trainval.txt",
+    "labelmap.txt",
+}
 FORMATS = "a COCO .json file, or a folder of VOC .xml files or of .txt files, one for each image"
 
 
@@ -25,6 +34,8 @@ def read(path: Path, scored: bool, box_format: str | None) -> Sheet:
         sheet = read_coco(path, scored)
     elif path.suffix.lower() == ".xml":
         sheet = read_voc(path, path.parent, [path.name], scored)
+    elif path.suffix.lower() in YAML_SUFFIXES:
+        raise ValueError(f"{path} holds no boxes. Give a split's labels, such as labels/val.")
     else:
         raise ValueError(f"{path} is in no format that can be read. Give {FORMATS}.")
     sheet.check()
@@ -36,7 +47,7 @@ def _read_folder(folder: Path, scored: bool, box_format: str | None) -> Sheet:
         folder = folder / "labels"
     files = files_under(folder, (".txt", ".xml", ".json"))
     texts, xmls, jsons = (
-        [name for name in files if name.lower().endswith(suffix) and _is_label(name)]
+        [name for name in files if name.lower().endswith(suffix) and _is_label(folder, name)]
         for suffix in (".txt", ".xml", ".json")
     )
     if xmls and texts:
@@ -47,16 +58,17 @@ def _read_folder(folder: Path, scored: bool, box_format: str | None) -> Sheet:
         return read_voc(folder, folder, xmls, scored)
     if len(jsons) == 1 and not texts:
         return read(folder / jsons[0], scored, box_format)
-    if not texts and (jsons or not scored):
+    if not texts and (not scored or files_under(folder, ("",))):  # an empty folder found nothing
         held = f"{len(jsons)} .json files" if jsons else "no labels"
         raise ValueError(f"{folder} holds {held}. Give {FORMATS}.")
-    splits = {part for name in texts for part in name.split("/")[:-1]}
+    splits = {part.rstrip("0123456789") for name in texts for part in name.split("/")[:-1]}
     if "train" in splits and (others := sorted(splits & {"val", "valid", "test"})):
         raise ValueError(f"{folder} holds both train and {others[0]}. Give one split's folder.")
     return read_labels(folder, texts, scored, box_format)
 
 
-def _is_label(path: str) -> bool:
+def _is_label(folder: Path, path: str) -> bool:
     name = path.lower().rpartition("/")[2]
-    note = name.startswith(("readme.", "license.")) or name == "labelmap.txt"
-    return not (name in NOT_LABELS or note or "ImageSets/" in path)
+    if name in NOT_LABELS:  # unless it belongs to an image called test.jpg, say
+        return bool(re.search(r"^.+([ \t]+[-+.\de]+){4}\s*$", read_text(folder / path), re.M))
+    return not (name.startswith(("readme.", "license.")) or "ImageSets/" in path)

@@ -28,7 +28,9 @@ def read_labels(folder: Path, files: list[str], scored: bool, box_format: str | 
         number = [line.strip() for line in pages[image]].index(lines[row]) + 1
         return f"{folder / files[image]}, line {number}"
 
-    labels, values, difficult = _split(lines, scored, place, folder)
+    difficult = None if scored else [line.endswith("difficult") for line in lines]
+    bare = lines if scored else [line.removesuffix("difficult") for line in lines]
+    labels, values = _split(bare, scored, place, folder)
     classes, names = numbered_in_order(labels)
     numbered = all(_is_index(name) for name in names.values())
     if numbered:
@@ -86,47 +88,37 @@ def _astray(sheet: Sheet) -> int:
     return int((outside | (xyxy[:, 2:] < xyxy[:, :2]).any(axis=1)).sum())
 
 
-def _split(
-    lines: list[str], scored: bool, place: Place, folder: Path
-) -> tuple[list[str], Floats, list[bool] | None]:
+def _split(lines: list[str], scored: bool, place: Place, folder: Path) -> tuple[list[str], Floats]:
     """Each line's class and numbers. They are counted from its end: a name may have spaces."""
-    count, difficult = 4 + scored, None
+    count = 4 + scored
     if not lines:
-        return [], np.zeros((0, count)), None
-    if not scored:
-        difficult = [line.endswith("difficult") for line in lines]
-        lines = [line.removesuffix("difficult") for line in lines]
+        return [], np.zeros((0, count))
     try:
         values = np.loadtxt(lines, usecols=range(-count, 0), comments=None, ndmin=2)
-    except ValueError:
-        values = np.zeros((0, count))
-    labels = [line.rsplit(None, count)[0] for line in lines] if len(values) == len(lines) else []
-    odd = {label for label in set(labels) if _ends_in_a_value(label)}
-    # A line without a class would pass its first number off as one.
-    short = {label for label in set(labels) if _is_number(label)} and _any_short(
-        lines, labels, values
-    )
-    if not labels or short:
-        row = next(row for row, line in enumerate(lines) if not _is_complete(line, count))
-        raise ValueError(f"{place(row)} is {lines[row]!r:.80}{_expected(lines[row], scored)}")
-    keypoints = bool(odd) and has_keypoints(folder)
-    for row in (row for row, label in enumerate(labels) if label in odd) if odd else ():
-        label, *words = lines[row].split()
-        numbers = [float(word) for word in words] if all(map(_is_number, words)) else []
-        points = numbers[: len(numbers) - scored]
-        outline = len(points) >= 6 and len(points) % 2 == 0 and max(points) <= LARGEST_FRACTION
-        if not (_is_index(label) and len(points) > 4 and (keypoints or outline)):
-            raise ValueError(f"{place(row)} is {lines[row]!r:.80}{_expected(lines[row], scored)}")
-        labels[row] = label
-        values[row] = (points[:4] if keypoints else _bounds(points)) + numbers[len(points) :]
-    return labels, values, difficult
+        labels = [line.rsplit(None, count)[-count - 1] for line in lines]
+    except (ValueError, IndexError):
+        row = next((r for r, line in enumerate(lines) if not _is_complete(line, count)), 0)
+        raise _bad_line(place(row), lines[row], scored) from None
+    if longer := set(filter(_ends_in_a_value, set(labels))):
+        keypoints = has_keypoints(folder)
+        for row in [row for row, label in enumerate(labels) if label in longer]:
+            if not (numbers := _outline(lines[row], scored, keypoints)):
+                raise _bad_line(place(row), lines[row], scored)
+            labels[row], values[row] = lines[row].split()[0], numbers
+    return labels, values
 
 
-def _any_short(lines: list[str], labels: list[str], values: Floats) -> bool:
-    as_number = {label: float(label) if _is_number(label) else np.inf for label in set(labels)}
-    firsts = np.fromiter(map(as_number.__getitem__, labels), float, len(labels))
-    suspects = np.flatnonzero((firsts == values[:, 0]) | np.isnan(firsts))
-    return any(len(lines[row].split()) <= values.shape[1] for row in suspects)
+def _outline(line: str, scored: bool, keypoints: bool) -> list[float]:
+    """The box and score of a YOLO line with a polygon or with keypoints; empty for any other."""
+    label, *words = line.split()
+    if not _is_index(label) or not all(map(_is_number, words)):
+        return []
+    numbers = [float(word) for word in words]
+    points, score = (numbers[:-1], numbers[-1:]) if scored else (numbers, [])
+    if keypoints and len(points) > 4:
+        return points[:4] + score
+    polygon = len(points) >= 6 and len(points) % 2 == 0
+    return _bounds(points) + score if polygon and all(p <= LARGEST_FRACTION for p in points) else []
 
 
 def _bounds(points: list[float]) -> list[float]:
@@ -136,16 +128,15 @@ def _bounds(points: list[float]) -> list[float]:
     return [(left + right) / 2, (top + bottom) / 2, right - left, bottom - top]
 
 
-def _expected(line: str, scored: bool) -> str:
+def _bad_line(place: str, line: str, scored: bool) -> ValueError:
     words = line.split()
     cause = "Values are separated by spaces, and decimals have a point."
-    if scored and len(words) % 2 and all(map(_is_number, words[1:])):
-        cause = "Were they saved without save_conf=True, or are the two arguments swapped?"
+    if scored and (len(words) == 5 or len(words) % 2 and len(words) > 6) and "," not in line:
+        cause = "Is the score missing (save_conf=True), or are the two arguments swapped?"
     elif not scored and _is_complete(line, 5):
         cause = "If one of them is a score, are the two arguments swapped?"
-    return (
-        f", not a class and {'five numbers with the score' if scored else 'four numbers'}. {cause}"
-    )
+    wanted = "five numbers with the score" if scored else "four numbers"
+    return ValueError(f"{place} is {line!r:.80}, not a class and {wanted}. {cause}")
 
 
 def _is_complete(line: str, count: int) -> bool:

@@ -26,8 +26,8 @@ def expected(folder):
     return json.loads((folder / "expected.json").read_text("utf-8"))
 
 
-def assert_twelve(result, numbers):
-    assert {key: result.summary[key] for key in numbers} == pytest.approx(numbers, abs=1e-9)
+def assert_twelve(result, numbers, within=1e-9):
+    assert {key: result.summary[key] for key in numbers} == pytest.approx(numbers, abs=within)
 
 
 @pytest.fixture(scope="module")
@@ -49,16 +49,27 @@ def test_coco():
 def test_voc100_in_every_pairing(truth, found, voc_images):
     yolo, box_format = truth.startswith("yolo"), DETECTIONS[found]
     options = {"box_format": box_format, "names": VOC / "voc.names"} if box_format else {}
-    options["images"] = voc_images if yolo and box_format else None
+    options["images"] = voc_images if yolo else None
     sources = VOC / "gts" / truth, VOC / "dets" / found
     result = evaluate(*sources, **options)
     assert (len(result.truth.images), len(result.truth), len(result.found)) == (100, 273, 452)
     numbers = expected(VOC)
-    assert_twelve(result, numbers["coco_with_yolo_ground_truth" if yolo else "coco"])
+    if found == "rel_xywh":  # six decimals move a few boxes across a limit of size or IoU
+        assert_twelve(result, numbers["coco"], within=2e-3 if yolo else 1e-5)
+    else:
+        assert_twelve(result, numbers["coco_with_yolo_ground_truth" if yolo else "coco"])
     if truth == "pascalvoc_format":
         for convention, key in (("voc", "all_point"), ("voc11", "eleven_point")):
             value = evaluate(*sources, convention, **options).mean_ap
             assert value == pytest.approx(numbers["voc_at_iou_0.5"][key], abs=1e-9)
+
+
+@pytest.mark.parametrize("found", ["coco_format", "rel_xywh"])
+def test_yolo_ground_truth_without_images_leaves_out_only_the_sizes(found):
+    options = {"box_format": "cxcywh", "names": VOC / "voc.names"} if found == "rel_xywh" else {}
+    result = evaluate(VOC / "gts" / "yolo_format", VOC / "dets" / found, **options)
+    assert result.truth.normalised and "APs" not in result.summary
+    assert result.summary["AP50"] == pytest.approx(expected(VOC)["coco"]["AP50"], abs=1e-9)
 
 
 @pytest.mark.parametrize("found", ["", "_rel"])
