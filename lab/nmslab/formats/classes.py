@@ -1,6 +1,8 @@
 """Put both sides on one list of classes."""
 
 import re
+import unicodedata
+import warnings
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -129,9 +131,19 @@ def _by_name(truth: Sheet, found: Sheet) -> tuple[Sheet, Sheet]:
             f"{truth.source} and {found.source} have no class name in common: one has "
             f"{next(iter(exact))!r}, the other {name!r}. Rename them, or give --names."
         )
+    unknown = [
+        found.class_names[n] for n in distinct(found.classes) if new[n] not in truth.class_names
+    ]
+    unnamed = [names.get(number, number) for number in sorted(used - set(new.values()))]
+    if unknown and unnamed:
+        warnings.warn(
+            f"Only {found.source} has the classes {unknown!s:.200}, and only {truth.source} has "
+            f"{unnamed!s:.200}, which get AP 0. If some are the same, spell them alike.",
+            stacklevel=2,
+        )
     found = replace(found, classes=recoded(found.classes, new), class_names=names)
     return replace(truth, class_names=names), found
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold()
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFC", name)).casefold()

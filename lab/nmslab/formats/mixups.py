@@ -63,7 +63,8 @@ def check(truth: BoxTable, found: BoxTable, ours: str, theirs: str) -> None:
             (len(sample.hits(boxes[0], reread.take(sample.detection, axis=0))), advice)
             for reread, advice in readings
         )
-        if most >= max(FEWEST_HITS, paired / 5, 3 * len(hits)):
+        beyond_chance = max(FEWEST_HITS, min(8, paired / 2), paired / 5)
+        if most >= max(beyond_chance, 3 * len(hits)):
             raise ValueError(
                 f"Of {paired} confident detections {len(hits)} lie on an object, but {most} would "
                 + advice
@@ -146,7 +147,8 @@ def _check_classes(
                 )
                 if shifted.total() >= 0.9 * total:
                     cause, shown = "are off by one", shifted
-        if not cause and len(known) == 1 and not (found.classes == truth.classes[0]).any():
+        varied = len(known) == 1 or len({said for said, _ in pairs}) > 1
+        if not cause and varied and known.isdisjoint(distinct(found.classes)):
             cause, shown = "follow another class list", pairs
     if cause:
         (said, real), count = shown.most_common(1)[0]
@@ -174,5 +176,6 @@ def _renamed(pairs: Counter[tuple[Any, Any]]) -> Counter[tuple[Any, Any]]:
     chances = sum(count for (said, _), count in pairs.items() if said in wrong) - len(wrong)
     widespread = repeats >= pairs.total() / 5
     swapped = any(min(count, moved[real, said]) >= 4 for (said, real), count in moved.items())
-    steady = len(moved) > 1 and repeats >= max(6, 0.8 * chances)
+    flawless = len(moved) > 2 and moved.total() == pairs.total()
+    steady = len(moved) > 1 and repeats >= max(3 if flawless else 6, 0.8 * chances)
     return moved if steady and (widespread or swapped) else Counter()

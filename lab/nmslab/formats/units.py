@@ -13,10 +13,10 @@ def in_one_unit(truth: Sheet, found: Sheet) -> tuple[Sheet, Sheet]:
     """Both sheets are on the same images already."""
     if truth.normalised != found.normalised:
         truth, found = _flagged(truth), _flagged(found)
+    _check_fit(truth)
     filled = [sheet for sheet in (truth, found) if len(sheet.numbers)]
     unsized = [(sheet, image) for sheet in filled if sheet.normalised for image in _unsized(sheet)]
     if not unsized:
-        _check_fit(truth)
         return _scaled(truth, normalised=False), _scaled(found, normalised=False)
     has_files = any(picture.path for picture in truth.images.values())
     if not has_files and not any(_unsized(sheet) for sheet in filled if not sheet.normalised):
@@ -59,12 +59,13 @@ def _scaled(sheet: Sheet, normalised: bool) -> Sheet:
 
 def _check_fit(truth: Sheet) -> None:
     """Two text folders that are misread alike still overlap, but leave their images."""
-    if truth.kind == "text" and not truth.normalised and len(truth.numbers):
-        fractions = corners(truth.numbers, truth.box_format) / _sizes(truth)
+    if truth.kind in ("text", "yolo") and len(truth.numbers):
+        sizes = 1 if truth.normalised else _sizes(truth)
+        fractions = corners(truth.numbers, truth.box_format) / sizes
         outside = np.abs(fractions - 0.5).max(axis=1) > 0.65
         if outside.sum() >= max(3, len(outside) / 4):
             truth.refuse(
                 outside,
                 f"and many more lie well outside their images as {BOX_FORMATS[truth.box_format]}. "
-                "Are --box-format and --images right?",
+                "Say how the boxes are written with --box-format, or check the images' sizes.",
             )

@@ -158,3 +158,28 @@ def test_a_bad_detector_is_no_mix_up(images, classes):
         ):
             bad = found.but(**changes)
             assert load(truth, bad) == (truth, bad)
+
+
+@pytest.mark.parametrize("classes", [[1, 2, 0] * 2, [7, 9, 8] * 2, [1, 2, 3] * 2])
+def test_six_boxes_are_enough_to_show_another_class_list(classes):
+    truth = TRUTH.only(range(6)).but(classes=[0, 1, 2] * 2)
+    with pytest.raises(ValueError, match="mixed up"):
+        load(truth, truth.but(classes=classes, scores=np.ones(6)))
+
+
+def test_one_class_under_two_names(files):
+    truth = files.voc("truth", files.truth)
+    for path in truth.iterdir():
+        path.write_bytes(path.read_bytes().replace(b"route 66", b"road"))
+    with pytest.warns(UserWarning, match="route 66.*road.*AP 0"):
+        load(truth, files.text("found", files.found), box_format="xyxy")
+
+
+def test_two_folders_of_corners_are_not_read_as_centres(files):
+    sources = [
+        files.write(f"{side}/a.txt", f"0 {score} .1 .2 .8 .9\n" * 3).parent
+        for side, score in (("truth", ""), ("found", 0.5))
+    ]
+    with pytest.raises(ValueError, match="line 1.*--box-format"):
+        load(*sources, box_format="cxcywh")
+    assert load(*sources, box_format="xyxy")[0].xyxy[0].tolist() == [0.1, 0.2, 0.8, 0.9]
