@@ -17,10 +17,12 @@ test: lint browser
 
 # make bench ONLY=checking
 ONLY ?= *
+BENCH := .tools/bench
 bench: browser
-	$(UV) sync --inexact --group bench
+	UV_PROJECT_ENVIRONMENT=$(BENCH) $(UV) sync --inexact
+	$(UV) pip install --python $(BENCH) --requirements lab/benchmarks/peers.txt
 	@for script in lab/benchmarks/$(ONLY).py grader/benchmarks/$(ONLY).py; do \
-		if [ -f $$script ]; then echo "\n## $$script"; $(BIN)/python $$script || exit 1; fi; \
+		if [ -f $$script ]; then echo "\n## $$script"; $(BENCH)/bin/python $$script || exit 1; fi; \
 	done
 
 lint: dev-tools

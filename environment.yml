@@ -9,7 +9,12 @@ dependencies:
   - ipywidgets>=8.1,<9
   - jupyterlab>=4.4,<5
   - matplotlib-base>=3.9,<4
+  - msgspec>=0.19,<1
   - numpy>=2.0,<3
+  - pillow>=11,<13
+  - pyyaml>=6,<7
+  - scipy>=1.13,<2
+  - voila>=0.5.8,<0.6
   - pip
   - pip:
       - -e .

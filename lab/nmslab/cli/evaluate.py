@@ -2,6 +2,7 @@
 
 import json
 import sys
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from math import isnan
@@ -24,7 +25,10 @@ def run(parser: ArgumentParser, arguments: Sequence[str]) -> int:
         "false_alarm_cost": as_cost(given.false_alarm_cost, "--false-alarm-cost"),
     }
     options = {name: value for name in OPTIONS if (value := getattr(given, name)) is not None}
-    result = evaluate(given.truth, given.found, **options)
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as doubts:
+        result = evaluate(given.truth, given.found, **options)
+    for doubt in doubts:
+        print(f"Note: {doubt.message}", file=sys.stderr)
     text = _json(result) if given.json else _table(result, **costs)
     encoding = sys.stdout.encoding or "utf-8"  # a class name may be beyond the terminal's letters
     print(text.encode(encoding, "backslashreplace").decode(encoding))
@@ -44,7 +48,7 @@ def _declared(parser: ArgumentParser) -> ArgumentParser:
     add("found", metavar="DETECTIONS", help="COCO JSON, or a folder of YOLO or text")
     add("--convention", choices=CONVENTIONS, default="coco", help="whose rules (default: coco)")
     add("--iou", type=float, help="one matching threshold, in place of the convention's")
-    add("--box-format", choices=("xyxy", "xywh", "cxcywh"), help="the four numbers of plain text")
+    add("--box-format", help="of plain text: xyxy, xywh or cxcywh; or one for each side, as a,b")
     add("--names", metavar="FILE", help="the class names, such as data.yaml or classes.txt")
     add("--images", metavar="DIR", help="the photos: for their sizes, and for the report")
     add("--miss-cost", type=float, default=1, metavar="COST", help="of one miss (default: 1)")
