@@ -12,7 +12,7 @@ from nmslab.handin.notebooks import Notebook, Recogniser
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """All that a grading process needs. It is plain data, so that no such process loads nbgrader."""
+    """All that a grading process needs. It is plain data, so that none loads nbgrader."""
 
     name: str
     lessons: dict[str, Lesson]  # by notebook name
