@@ -1,0 +1,67 @@
+"""How much of one batch's loss is the background's, as γ and then α come in."""
+
+from nmslab import focal_loss
+from nmslab.check.questions import Question, Questions, Slip
+
+OBJECTS, BACKGROUND = 10, 1000
+
+
+def share(
+    gamma: float, alpha: float, objects: int = OBJECTS, background: int = BACKGROUND
+) -> float:
+    theirs, its = focal_loss([0.2, 0.1], [1, 0], gamma, alpha) * (objects, background)
+    return float(its / (theirs + its))
+
+
+def question(key: str, gamma: float, alpha: float, nudge: str, *slips: Slip) -> Question:
+    usual = [
+        Slip(1 - share(gamma, alpha), "this is the objects' share"),
+        Slip(
+            share(gamma, alpha, 1, 1),
+            "one example of each class is counted",
+            "Multiply each loss by the number of examples that have it.",
+        ),
+    ]
+    return Question(key, share(gamma, alpha), nudge, slips=[*usual, *slips])
+
+
+EXERCISE = Questions(
+    id="background_shares",
+    points=3,
+    hints=(
+        "What is p_t for one of the objects, and for one background example?",
+        "Work out one loss of each class, and multiply it by the size of the class.",
+        "Divide the background's total by the sum of both totals. For the next line, multiply "
+        "each total by its own (1 - p_t)², and for the last also by its own α_t.",
+    ),
+    questions=[
+        question(
+            "cross_entropy",
+            0,
+            0.5,
+            "Each example costs -log p_t, and for background p_t is not p.",
+            Slip(
+                BACKGROUND / (OBJECTS + BACKGROUND),
+                "this is a share of the examples, or p stands in for p_t",
+                "A background example with a low p is nearly right, and costs little.",
+            ),
+        ),
+        question(
+            "with_gamma",
+            2,
+            0.5,
+            "Both totals shrink, each by its own factor.",
+            Slip(share(1, 0.5), "the factor is not squared"),
+        ),
+        question(
+            "with_gamma_and_alpha",
+            2,
+            0.25,
+            "Weight the two totals of the line before by their α_t.",
+            Slip(share(2, 0.75), "α goes to the wrong class", "α is the weight of the objects."),
+            Slip(share(2, 0.5), "both classes are weighted by α", "Background gets 1 - α."),
+        ),
+    ],
+    moral="γ does the rescuing, and so thoroughly that the usual α hands some weight back to the "
+    "background.",
+)

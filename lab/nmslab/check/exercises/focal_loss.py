@@ -1,0 +1,144 @@
+"""`focal_loss`: cross-entropy with the easy examples turned down."""
+
+import math
+from collections.abc import Iterator
+from random import Random
+
+import nmslab
+from nmslab.check.cases import Case, Cases
+from nmslab.check.functions import Function
+from nmslab.check.mistakes import CRASHES_ON_EMPTY, Mistake, Slips
+from nmslab.check.shrink import without_a_row
+from nmslab.drawing.losses import loss_bars
+
+
+def case(p: list[float], labels: list[int], gamma: float = 2.0, alpha: float = 0.25) -> Case:
+    return {"probabilities": p, "labels": labels, "gamma": gamma, "alpha": alpha}
+
+
+def random_case(rng: Random, size: int, ties: bool) -> Case:
+    return case(
+        [rng.randint(5, 95) / 100 for _ in range(size)],
+        [int(rng.random() < 0.4) for _ in range(size)],
+        rng.choice([0.0, 0.5, 1.0, 2.0, 3.0, 5.0]),
+        rng.choice([0.0, 0.5, 1.0] if ties else [0.1, 0.25, 0.4, 0.75]),
+    )
+
+
+def smaller(old: Case) -> Iterator[Case]:
+    yield from without_a_row(old, "probabilities", "labels")
+    yield old | {"probabilities": [round(p, 1) for p in old["probabilities"]]}
+
+
+def one_loss(slips: Slips, p: float, label: int, gamma: float, alpha: float) -> float:
+    p_t = p if label or "p_for_p_t" in slips else 1 - p
+    alpha_t = alpha if bool(label) != ("alpha_swapped" in slips) else 1 - alpha
+    weights = {"no_alpha": 1, "one_alpha": alpha, "objects_only": alpha * label}
+    bases = {"no_factor": 1, "factor_inverted": p_t, "factor_from_p": 1 - p}
+    logs = {"log10": math.log10(p_t), "log2": math.log2(p_t)}
+    weight, base, log = (
+        next((value for slip, value in wrong.items() if slip in slips), right)
+        for wrong, right in ((weights, alpha_t), (bases, 1 - p_t), (logs, math.log(p_t)))
+    )
+    return (1 if "no_minus" in slips else -1) * weight * math.pow(base, gamma) * log
+
+
+def imitate(
+    slips: Slips, probabilities: list[float], labels: list[int], gamma: float, alpha: float
+) -> list[float] | float:
+    """`focal_loss`, with slips."""
+    if not labels and "crashes_on_empty" in slips:
+        raise IndexError
+    gamma = 2 if "ignores_gamma" in slips else gamma
+    alpha = 0.25 if "ignores_alpha" in slips else alpha
+    examples = zip(probabilities, labels, strict=True)
+    losses = [one_loss(slips, p, label, gamma, alpha) for p, label in examples]
+    if "mean" in slips:
+        return math.fsum(losses) / (len(losses) or math.nan)
+    return math.fsum(losses) if "sum" in slips else losses
+
+
+EXERCISE = Function(
+    id="focal_loss",
+    points=4,
+    reference=nmslab.focal_loss,
+    cases=Cases(
+        example=case([0.2, 0.1, 0.9], [1, 0, 0]),
+        designed=[
+            case([0.2], [1]),
+            case([0.2], [0]),
+            case([0.2, 0.2], [1, 0], gamma=1.0),
+            case([0.2, 0.2], [1, 0], alpha=0.4),
+            case([], []),
+        ],
+        random=random_case,
+        fair=lambda case: all(0.05 <= p <= 0.95 for p in case["probabilities"]),  # for float32
+        delicate=lambda case: not case["labels"],
+        smaller=smaller,
+    ),
+    imitate=imitate,
+    mistakes=[
+        Mistake(
+            "no_minus",
+            "the losses are negative",
+            "The logarithm of a probability is below 0. A worse answer must cost more, not less.",
+        ),
+        Mistake(
+            "p_for_p_t",
+            "background is scored as if it were an object",
+            "p is the probability of an object. The loss needs that of the right answer, p_t.",
+        ),
+        Mistake(
+            "objects_only",
+            "background costs nothing",
+            "Then calling everything an object would be perfect. Both classes have a loss.",
+        ),
+        Mistake(
+            "no_factor",
+            "the focusing factor is missing",
+            "This is weighted cross-entropy, which treats easy and hard examples alike.",
+        ),
+        Mistake(
+            "factor_inverted",
+            "the factor turns down the hard examples",
+            "It should be near 0 where the model is sure and right, and near 1 where it is wrong.",
+        ),
+        Mistake(
+            "factor_from_p",
+            "the factor uses p instead of p_t",
+            "That is right for objects. But background is easy when its p is low.",
+        ),
+        Mistake("no_alpha", "α is left out", "Each example is also weighted by its class."),
+        Mistake(
+            "one_alpha",
+            "both classes are weighted by α",
+            "One weight for all balances nothing. α_t depends on the label, as p_t does.",
+        ),
+        Mistake("alpha_swapped", "α goes to the wrong class", "α is the weight of the objects."),
+        Mistake(
+            "log10 log2",
+            "the logarithm has the wrong base",
+            "Every loss is off by the same factor. The definition uses the natural logarithm.",
+        ),
+        Mistake(
+            "sum mean",
+            "the losses are reduced to one number",
+            "Training adds them up later. Here each example keeps its own loss.",
+        ),
+        Mistake("ignores_gamma", "`gamma` is ignored", "The result is always the one for γ = 2."),
+        Mistake("ignores_alpha", "`alpha` is ignored", "The result is always that for α = 0.25."),
+        CRASHES_ON_EMPTY,
+    ],
+    narrate=lambda case: (
+        "The probabilities are `{probabilities}` and the labels `{labels}`, "
+        "with γ = {gamma:g} and α = {alpha:g}.".format(**case)
+    ),
+    draw=lambda case, losses: loss_bars(losses, case["labels"]),
+    widget="widgets.LossShare(probabilities, labels, gamma, alpha, focal_loss=focal_loss)",
+    hints=(
+        "Two things in the formula depend on the label. Which?",
+        "`np.where(condition, a, b)` takes a where the condition holds, and b elsewhere.",
+        "Make the array p_t, then the array α_t, each by a choice on the label. "
+        "The formula then works on whole arrays, with `**` and `np.log`.",
+    ),
+)
