@@ -1,7 +1,10 @@
 """What happens between a detector's raw boxes and its reported score."""
 
+from nmslab.assignment import assign_anchors
 from nmslab.boxes import box_area, compute_iou, iou_matrix, rank
-from nmslab.evaluation import evaluate, mean_ap
+from nmslab.coordinates import cxcywh_to_xyxy, flip_boxes
+from nmslab.evaluation import best_threshold, error_type, evaluate, mean_ap
+from nmslab.imbalance import focal_loss, hard_negatives
 from nmslab.matching import match_detections, matched_truth
 from nmslab.precision import (
     all_point_ap,
@@ -14,13 +17,20 @@ from nmslab.suppression import nms, score_filter, soft_nms
 from nmslab.table import BoxTable
 
 __all__ = [
+    "best_threshold",
+    "error_type",
     "BoxTable",
     "all_point_ap",
+    "assign_anchors",
     "box_area",
     "compute_iou",
+    "cxcywh_to_xyxy",
     "eleven_point_ap",
     "envelope",
     "evaluate",
+    "flip_boxes",
+    "focal_loss",
+    "hard_negatives",
     "hundred_one_point_ap",
     "iou_matrix",
     "match_detections",

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from nmslab.formats.sheet import BOX_FORMATS, LARGEST_FRACTION, corners, distinct, written
+from nmslab.coordinates import corners, written
+from nmslab.formats.sheet import BOX_FORMATS, LARGEST_FRACTION, distinct
 from nmslab.inputs import Floats, Indices
 from nmslab.table import BoxTable
 

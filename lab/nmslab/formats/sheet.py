@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nmslab.coordinates import corners
 from nmslab.inputs import LARGEST_COORDINATE, Flags, Floats, Scores
 from nmslab.table import BoxTable, Picture
 
@@ -107,25 +108,6 @@ def from_table(table: BoxTable, source: str) -> Sheet:
         columns={name: getattr(table, name) for name in kept},
         written_ids=number,
     )
-
-
-def corners(numbers: Floats, box_format: str) -> Floats:
-    """(x_min, y_min, x_max, y_max) of boxes in any format."""
-    if box_format == "xyxy":
-        return numbers
-    xyxy = numbers.copy(order="K")
-    for low, high in ((0, 2), (1, 3)):
-        if box_format == "cxcywh":
-            xyxy[:, low] -= numbers[:, high] / 2
-        xyxy[:, high] += xyxy[:, low]
-    return xyxy
-
-
-def written(xyxy: Floats, box_format: str) -> Floats:
-    """The four numbers of each box in a format: the inverse of `corners`."""
-    low, high = xyxy[:, :2], xyxy[:, 2:]
-    first = (low + high) / 2 if box_format == "cxcywh" else low
-    return np.hstack([first, high if box_format == "xyxy" else high - low])
 
 
 def numbered_in_order(labels: Sequence[str]) -> tuple[NDArray[np.int64], dict[int, str]]:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from nmslab.coordinates import corners
 from nmslab.formats.files import read_text
 from nmslab.formats.names import has_keypoints, lists_near
-from nmslab.formats.sheet import LARGEST_FRACTION, Sheet, corners, numbered_in_order
+from nmslab.formats.sheet import LARGEST_FRACTION, Sheet, numbered_in_order
 from nmslab.inputs import Floats
 from nmslab.table import Picture
 

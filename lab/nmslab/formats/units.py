@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nmslab.formats.sheet import BOX_FORMATS, LARGEST_FRACTION, Sheet, corners, distinct
+from nmslab.coordinates import corners
+from nmslab.formats.sheet import BOX_FORMATS, LARGEST_FRACTION, Sheet, distinct
 from nmslab.inputs import Floats
 
 

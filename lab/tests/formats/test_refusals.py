@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from data_sets import realistic, table
 
+from nmslab.coordinates import corners, written
 from nmslab.formats import load
-from nmslab.formats.sheet import BOX_FORMATS, corners, written
+from nmslab.formats.sheet import BOX_FORMATS
 
 TRUTH, FOUND = map(table, realistic(images=150, classes=6))
 

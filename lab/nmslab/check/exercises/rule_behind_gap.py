@@ -1,0 +1,25 @@
+"""Which one rule takes the sample files from the course's mAP to another tool's."""
+
+from nmslab.check.questions import Question, Questions, Slip
+
+NUDGE = "Name one switch, as it is labelled. Move it alone, and compare all four decimals."
+LOWERS = "stricter thresholds cannot raise mAP", "A detection that fails at 0.5 fails at 0.75 too."
+TOO_SMALL = "that rule moves these files far less", "Try it: the gap is in the fourth decimal."
+BOTH_RAISE = "that rule raises mAP, but by another amount", "Compare all four decimals."
+
+EXERCISE = Questions(
+    id="rule_behind_gap",
+    points=2,
+    hints=(
+        "Is the tool's number above the course's or below it? By a little, or by a lot?",
+        "Put each switch back before you try the next, so that the gap has one cause.",
+        "Note the mAP for every position of every switch. One switch has three positions.",
+    ),
+    questions=[
+        Question("tool_1", "pixels", NUDGE, [Slip("difficult", *BOTH_RAISE), Slip("iou", *LOWERS)]),
+        Question("tool_2", "iou", NUDGE, [Slip("ties", *TOO_SMALL)]),
+        Question("tool_3", "points", NUDGE, [Slip("ties", *TOO_SMALL), Slip("iou", *LOWERS)]),
+        Question("tool_4", "difficult", NUDGE, [Slip("pixels", *BOTH_RAISE), Slip("iou", *LOWERS)]),
+    ],
+    moral="Four numbers, one detector, and no tool is wrong. A mAP means little without its rules.",
+)

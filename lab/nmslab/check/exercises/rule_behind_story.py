@@ -1,0 +1,46 @@
+"""Which rule explains a disagreement, from its circumstances alone."""
+
+from nmslab.check.questions import Question, Questions, Slip
+
+NUDGE = "Name one switch. Which rule could notice the thing that this story is about?"
+SAME_CURVE = "sampling reads a curve, and does not change it"
+
+EXERCISE = Questions(
+    id="rule_behind_story",
+    points=2,
+    hints=(
+        "For each rule, think of a data set on which it could make no difference at all.",
+        "Does the story change the order of the list, its length, the IoUs, or only the reading?",
+        "Go down the table of rules with each story, and strike out those that it cannot touch.",
+    ),
+    questions=[
+        Question(
+            "shuffled",
+            "ties",
+            NUDGE,
+            [Slip("points", SAME_CURVE, "For AP to move here, the ranking itself must move.")],
+        ),
+        Question(
+            "shelves",
+            "cap",
+            NUDGE,
+            [
+                Slip("points", SAME_CURVE, "Here the curve itself ends early."),
+                Slip("iou", "loose boxes would not stop at so round a number", "Count the hits."),
+            ],
+        ),
+        Question(
+            "enlarged",
+            "pixels",
+            NUDGE,
+            [Slip("iou", "the course's IoU does not change with scale", "Which IoU would?")],
+        ),
+        Question(
+            "one_hit",
+            "points",
+            NUDGE,
+            [Slip("difficult", "both tools count all the objects", "They agree on the recall.")],
+        ),
+    ],
+    moral="A rule that does nothing on one data set can decide the result on another.",
+)

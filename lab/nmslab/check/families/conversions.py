@@ -1,0 +1,43 @@
+"""What the exercises that turn (N, 4) numbers into (N, 4) boxes have in common."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from nmslab.check.cases import Case
+from nmslab.check.mistakes import Mistake, Slips
+from nmslab.check.shrink import without_a_row
+from nmslab.drawing.pictures import TALLEST, WIDTH
+from nmslab.drawing.stage import Mark, stage
+from nmslab.drawing.view import View, fit
+
+TRANSPOSED = Mistake(
+    "transposed",
+    "the result has a column for each box",
+    "It should have a row for each: shape (N, 4), not (4, N). Along which axis did you stack?",
+)
+
+
+def stacked(slips: Slips, rows: list[list[float]]) -> list[list[float]]:
+    """The rows of a result, with the slips that can be made in putting them together."""
+    if not rows and "crashes_on_empty" in slips:
+        raise IndexError
+    result = np.array(rows, dtype=float).reshape(-1, 4)
+    return (result.T if "transposed" in slips else result).tolist()
+
+
+def smaller(case: Case) -> Iterator[Case]:
+    """Fewer boxes."""
+    return without_a_row(case, "boxes")
+
+
+def picture(given: Any, name: str, result: Any, size: tuple[float, float] | None = None) -> str:
+    """The result, beside the boxes or points that it was made from."""
+    before, after = (np.array(boxes, dtype=float).reshape(-1, 4) for boxes in (given, result))
+    if before.shape != after.shape or not (np.abs(after) < 1e9).all():
+        raise ValueError("These are not the boxes asked for.")
+    marks = [Mark(box, index, "result") for index, box in enumerate(after)]
+    marks += [Mark(box, len(after) + index, name, "waiting") for index, box in enumerate(before)]
+    view = View.of(fit(np.vstack([before, after]), size), WIDTH, TALLEST)
+    return stage(marks, view, f"Each result, with its {name}")

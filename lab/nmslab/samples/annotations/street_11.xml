@@ -1,0 +1,36 @@
+<annotation>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>car</name>
+    <difficult>0</difficult>
+    <bndbox>
+      <xmin>37</xmin>
+      <ymin>58</ymin>
+      <xmax>81</xmax>
+      <ymax>84</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>car</name>
+    <difficult>0</difficult>
+    <bndbox>
+      <xmin>61</xmin>
+      <ymin>132</ymin>
+      <xmax>146</xmax>
+      <ymax>183</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>car</name>
+    <difficult>1</difficult>
+    <bndbox>
+      <xmin>99</xmin>
+      <ymin>178</ymin>
+      <xmax>164</xmax>
+      <ymax>217</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,36 @@
+<annotation>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>person</name>
+    <difficult>1</difficult>
+    <bndbox>
+      <xmin>199</xmin>
+      <ymin>10</ymin>
+      <xmax>220</xmax>
+      <ymax>60</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>sign</name>
+    <difficult>0</difficult>
+    <bndbox>
+      <xmin>63</xmin>
+      <ymin>96</ymin>
+      <xmax>72</xmax>
+      <ymax>105</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>sign</name>
+    <difficult>0</difficult>
+    <bndbox>
+      <xmin>51</xmin>
+      <ymin>220</ymin>
+      <xmax>58</xmax>
+      <ymax>227</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,36 @@
+<annotation>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>person</name>
+    <difficult>0</difficult>
+    <bndbox>
+      <xmin>68</xmin>
+      <ymin>47</ymin>
+      <xmax>85</xmax>
+      <ymax>88</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>car</name>
+    <difficult>1</difficult>
+    <bndbox>
+      <xmin>250</xmin>
+      <ymin>164</ymin>
+      <xmax>310</xmax>
+      <ymax>200</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>car</name>
+    <difficult>0</difficult>
+    <bndbox>
+      <xmin>250</xmin>
+      <ymin>104</ymin>
+      <xmax>301</xmax>
+      <ymax>135</ymax>
+    </bndbox>
+  </object>
+</annotation>
