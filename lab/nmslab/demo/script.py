@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from nmslab import scenes
+from nmslab.demo.assigning import assignment_slide
+from nmslab.demo.decisions import error_slide, threshold_slide
 from nmslab.demo.slide import Slide, Step, projected
 from nmslab.inputs import Flags, Floats, Indices
 from nmslab.widgets import Curve, Matching, Overlap, Suppression, Workbench
@@ -233,4 +235,7 @@ def slides() -> list[Slide]:
             ],
             takeaway="Never report an AP without its NMS and its matching rule.",
         ),
+        assignment_slide(),
+        error_slide(),
+        threshold_slide(),
     ]

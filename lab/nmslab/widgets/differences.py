@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from nmslab.drawing.markup import number
+from nmslab.evaluation import ERROR_TYPES
 
 TOLERANCE = 1e-6
 
@@ -49,6 +50,11 @@ def first_difference(
     if function == "box_area":
         at = _first(yours, right)
         return _values(_corners(args[0][at]), yours[at], right[at])
+    if function == "error_type":
+        return f"For {names[0]}, yours says {ERROR_TYPES[yours]}, not {ERROR_TYPES[right]}."
+    if function == "assign_anchors":
+        at = _first(yours, right)
+        return _values(f"the anchor {_corners(args[0][at])}", yours[at], right[at])
     if function == "mean_ap":
         return _classes(yours, right)
     return _values("these boxes", yours, right)
