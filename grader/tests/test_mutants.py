@@ -13,7 +13,13 @@ from nmslab.check.functions import Function
 FUNCTIONS = [name for name in check.IDS if isinstance(getattr(check, name), Function)]
 
 # For each exercise: part of the changed line, and why the change makes no difference.
-EQUIVALENT = {}
+EQUIVALENT = {
+    "error_type": {
+        "own > iou_threshold": "an IoU of exactly the threshold was localisation already",
+        "own_boxes), default=-1": "both 0 and -1 lie below every limit",
+        "other_boxes), default=-1": "both 0 and -1 lie below every limit",
+    },
+}
 
 
 def model_answer(name):

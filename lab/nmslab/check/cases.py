@@ -14,7 +14,16 @@ Case = dict[str, Any]  # a call's arguments by name, in order, as plain lists an
 
 TOLERANCE = 1e-6  # loose enough for float32
 SIZES = (1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 10, 14, 20, 32)
-ARRAY_TYPES = {"tp": bool, "order": np.intp, "a": float, "b": float}
+ARRAY_TYPES = {
+    "probabilities": float,
+    "losses": float,
+    "labels": int,
+    "box": float,
+    "tp": bool,
+    "order": np.intp,
+    "a": float,
+    "b": float,
+}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,13 +2,16 @@
 
 from nmslab.evaluation.api import evaluate
 from nmslab.evaluation.conventions import CONVENTIONS, Convention
-from nmslab.evaluation.errors import ERROR_TYPES
-from nmslab.evaluation.from_scenes import error_types, evaluate_scenes
-from nmslab.evaluation.operating import best_threshold
+from nmslab.evaluation.errors import ERROR_TYPES, error_type
+from nmslab.evaluation.from_scenes import error_types, evaluate_scenes, scored_hits
+from nmslab.evaluation.operating import best_threshold, sweep
 from nmslab.evaluation.records import mean_ap
 from nmslab.evaluation.result import Evaluation
 
 __all__ = [
+    "error_type",
+    "scored_hits",
+    "sweep",
     "CONVENTIONS",
     "ERROR_TYPES",
     "Convention",

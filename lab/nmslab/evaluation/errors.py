@@ -1,16 +1,18 @@
 """Six types of error, and the AP that each costs (TIDE: Bolya and others, 2020)."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from nmslab.boxes import iou
 from nmslab.evaluation.arrays import best_first, run_starts, stable_sort
 from nmslab.evaluation.averages import class_aps, hits_needed
 from nmslab.evaluation.means import mean_over_classes
 from nmslab.evaluation.pairs import close_pairs
 from nmslab.evaluation.text import Rows, aligned, decimal
-from nmslab.inputs import Flags, Floats, Indices
+from nmslab.inputs import Flags, Floats, Indices, as_boxes, as_threshold
 
 if TYPE_CHECKING:
     from nmslab.evaluation.result import Evaluation
@@ -20,16 +22,43 @@ ERROR_TYPES = ("localisation", "classification", "duplicate", "background", "bot
 LOCALISATION, CLASSIFICATION, DUPLICATE, BACKGROUND, BOTH, MISS, HIT = range(7)
 
 
-def false_alarm_types(same: Floats, other: Floats, iou_threshold: float) -> Indices:
+def false_alarm_types(
+    same: Floats, other: Floats, iou_threshold: float, background_iou: float
+) -> Indices:
     """Why each false alarm is one, from its best IoU with an object of its own class and with one
     of another class (-1 if there is none). The first rule that applies decides."""
     rules = {
-        LOCALISATION: (same >= BACKGROUND_IOU) & (same <= iou_threshold),
+        LOCALISATION: (same >= background_iou) & (same <= iou_threshold),
         CLASSIFICATION: other >= iou_threshold,
         DUPLICATE: same >= iou_threshold,  # it would be a hit, had that object been free
-        BACKGROUND: np.maximum(same, other) <= BACKGROUND_IOU,
+        BACKGROUND: np.maximum(same, other) <= background_iou,
     }
     return np.select(list(rules.values()), list(rules), BOTH)
+
+
+def spelled(value: Any) -> Any:
+    """A type's name in the course's spelling, whatever its case and with -ise or -ize."""
+    return value.lower().replace("iz", "is") if isinstance(value, str) else value
+
+
+def best_ious(box: ArrayLike, own_boxes: ArrayLike, other_boxes: ArrayLike) -> Floats:
+    """The box's best IoU with an object of its own class, and with one of another; -1 if none."""
+    found = as_boxes(box, "box", ndim=1)
+    groups = as_boxes(own_boxes, "own_boxes"), as_boxes(other_boxes, "other_boxes")
+    return np.array([iou(found, group).max(initial=-1) for group in groups])
+
+
+def error_type(
+    box: ArrayLike,
+    own_boxes: ArrayLike,
+    other_boxes: ArrayLike,
+    iou_threshold: float = 0.5,
+    background_iou: float = BACKGROUND_IOU,
+) -> str:
+    """Why a false alarm is one, given its image's objects of its own class and of the others."""
+    same, other = best_ious(box, own_boxes, other_boxes)
+    limits = as_threshold(iou_threshold), as_threshold(background_iou, "background_iou")
+    return ERROR_TYPES[int(false_alarm_types(same, other, *limits))]
 
 
 @dataclass(frozen=True)
@@ -42,13 +71,15 @@ class Diagnosis:
     missed: Flags  # for each ground-truth row: unfound, and no detection would rescue it
 
 
-def diagnose(result: "Evaluation", threshold: int = 0) -> Diagnosis:
+def diagnose(
+    result: "Evaluation", threshold: int = 0, background_iou: float = BACKGROUND_IOU
+) -> Diagnosis:
     """The type of every detection, and the objects that are plain misses."""
-    outcomes, iou = result.outcomes(threshold), result.convention.iou_thresholds[threshold]
+    outcomes, least = result.outcomes(threshold), result.convention.iou_thresholds[threshold]
     alarms = np.flatnonzero(outcomes.taken < 0)
-    (same, other), nearest = _nearest(result, outcomes.rows[alarms], min(iou, BACKGROUND_IOU))
+    (same, other), nearest = _nearest(result, outcomes.rows[alarms], min(least, background_iou))
     types, rescues = np.full((2, len(outcomes.rows)), [[HIT], [-1]])
-    types[alarms] = why = false_alarm_types(same, other, iou)
+    types[alarms] = why = false_alarm_types(same, other, least, background_iou)
     aims = np.select([why == LOCALISATION, why == CLASSIFICATION], list(nearest), -1)
 
     unfound = outcomes.wanted.copy()
@@ -66,15 +97,15 @@ def _nearest(result: "Evaluation", rows: Indices, least: float) -> tuple[Floats,
     coding, wanted = result.coding, np.flatnonzero(result.matching.wanted[0])
     images, order = stable_sort(coding.found_image[rows])
     objects = result.truth.only(wanted), coding.truth_image[wanted]
-    place, near, iou = close_pairs(
+    place, near, overlap = close_pairs(
         *objects, result.found, rows[order], images, result.convention, least
     )
     place, near = order[place], wanted[near]
     slot = place + len(rows) * (coding.truth_class[near] != coding.found_class[rows[place]])
-    best = best_first(slot, iou)
+    best = best_first(slot, overlap)
     best = best[run_starts(slot[best])]
     ious, nearest = np.full(2 * len(rows), -1.0), np.full(2 * len(rows), -1)
-    ious[slot[best]], nearest[slot[best]] = iou[best], near[best]
+    ious[slot[best]], nearest[slot[best]] = overlap[best], near[best]
     return ious.reshape(2, -1), nearest.reshape(2, -1)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from nmslab.evaluation.conventions import Convention, as_convention
-from nmslab.evaluation.errors import ERROR_TYPES, diagnose
+from nmslab.evaluation.errors import BACKGROUND_IOU, ERROR_TYPES, diagnose
 from nmslab.evaluation.result import Evaluation
+from nmslab.inputs import Flags, Scores
 from nmslab.scenes import Scene
 from nmslab.table import BoxTable, Picture
 
@@ -28,8 +29,17 @@ def evaluate_scenes(
     return Evaluation(truth, found, as_convention(convention, iou))
 
 
-def error_types(scene: Scene, iou_threshold: float = 0.5) -> tuple[list[str], list[int]]:
+def scored_hits(scenes: Sequence[Scene]) -> tuple[Scores, Flags, int]:
+    """The `scores`, `tp` and `n_gt` of all the images together, matched at IoU 0.5."""
+    result = evaluate_scenes(scenes)
+    outcomes = result.outcomes()
+    return result.scores, outcomes.taken[np.argsort(outcomes.rows)] >= 0, len(result.truth.xyxy)
+
+
+def error_types(
+    scene: Scene, iou_threshold: float = 0.5, background_iou: float = BACKGROUND_IOU
+) -> tuple[list[str], list[int]]:
     """Each detection's error type, or "hit", by input index; and the objects that are misses."""
-    diagnosis = diagnose(evaluate_scenes([scene], iou=iou_threshold))
+    diagnosis = diagnose(evaluate_scenes([scene], iou=iou_threshold), 0, background_iou)
     names = np.array([*ERROR_TYPES, "hit"])[diagnosis.types[np.argsort(diagnosis.rows)]]
     return names.tolist(), np.flatnonzero(diagnosis.missed).tolist()

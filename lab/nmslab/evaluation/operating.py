@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from nmslab.evaluation.arrays import run_starts
 from nmslab.evaluation.text import decimal
-from nmslab.inputs import as_cutoff, as_ranked_hits, as_scores
+from nmslab.inputs import Floats, Indices, Scores, as_cutoff, as_ranked_hits, as_scores
+from nmslab.suppression import score_filter
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,46 @@ class OperatingPoint:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Every choice of threshold: first keeping nothing, then each of the `levels` in turn."""
+
+    levels: Scores  # the distinct scores, from the highest down
+    hits: Indices
+    false_alarms: Indices
+    misses: Indices
+    costs: Floats
+
+    def cheapest(self) -> OperatingPoint:
+        """The highest of the thresholds that cost least."""
+        best = int(np.argmax(self.costs <= self.costs.min() * (1 + 1e-12)))  # 3 * 0.1 ties with 0.3
+        return self._point(best, float(self.levels[best - 1]) if best else inf)
+
+    def at(self, threshold: float) -> OperatingPoint:
+        """What any threshold gives, such as one chosen on other images."""
+        return self._point(len(score_filter(self.levels, threshold)), float(threshold))
+
+    def _point(self, choice: int, threshold: float) -> OperatingPoint:
+        counts = (int(column[choice]) for column in (self.hits, self.false_alarms, self.misses))
+        return OperatingPoint(threshold, float(self.costs[choice]), *counts)
+
+
+def sweep(
+    scores: ArrayLike, tp: ArrayLike, n_gt: int, miss_cost: float = 1, false_alarm_cost: float = 1
+) -> Sweep:
+    """What each threshold costs. `tp` runs parallel to `scores`."""
+    per_miss = as_cost(miss_cost, "miss_cost")
+    per_alarm = as_cost(false_alarm_cost, "false_alarm_cost")
+    values = as_scores(scores)
+    order = np.argsort(values)[::-1]
+    starts = run_starts(values[order])
+    kept = np.append(starts, len(values))  # how many each choice keeps
+    hits = np.append(0, np.cumsum(as_ranked_hits(tp, order, n_gt)))[kept]
+    alarms, misses = kept - hits, int(n_gt) - hits
+    costs = per_miss * misses + per_alarm * alarms
+    return Sweep(values[order[starts]], hits, alarms, misses, costs)
+
+
 def best_threshold(
     scores: ArrayLike, tp: ArrayLike, n_gt: int, miss_cost: float = 1, false_alarm_cost: float = 1
 ) -> OperatingPoint:
@@ -45,17 +86,7 @@ def best_threshold(
 
     Detections of equal score stay or go together. Of equally cheap thresholds, the highest wins.
     """
-    per_miss = as_cost(miss_cost, "miss_cost")
-    per_alarm = as_cost(false_alarm_cost, "false_alarm_cost")
-    values = as_scores(scores)
-    order = np.argsort(values)[::-1]
-    kept = np.append(run_starts(values[order]), len(values))  # how many each choice keeps
-    hits = np.append(0, np.cumsum(as_ranked_hits(tp, order, n_gt)))[kept]
-    costs = per_miss * (n_gt - hits) + per_alarm * (kept - hits)
-    best = np.argmax(costs <= costs.min() * (1 + 1e-12))  # three times 0.1 ties with 0.3
-    count, found = int(kept[best]), int(hits[best])
-    threshold = float(values[order[count - 1]]) if count else inf
-    return OperatingPoint(threshold, float(costs[best]), found, count - found, int(n_gt) - found)
+    return sweep(scores, tp, n_gt, miss_cost, false_alarm_cost).cheapest()
 
 
 def as_cost(value: float, name: str) -> float:

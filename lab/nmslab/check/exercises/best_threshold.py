@@ -1,0 +1,193 @@
+"""`best_threshold`: the score threshold at which misses and false alarms cost least."""
+
+from collections.abc import Iterator
+from math import inf
+from random import Random
+from typing import Any
+
+import nmslab
+from nmslab.check.cases import Case, Cases
+from nmslab.check.functions import Function
+from nmslab.check.mistakes import CRASHES_ON_EMPTY, Mistake, Slips
+from nmslab.check.shrink import rounder_scores, without_a_row
+from nmslab.drawing.costs import cost_chart
+from nmslab.evaluation import sweep
+
+PRICES = [0.5, 1, 1, 2, 3, 5, 10]  # exact in binary, so that ties are exact too
+
+
+def best_threshold(
+    scores: Any, tp: Any, n_gt: int, miss_cost: float = 1, false_alarm_cost: float = 1
+) -> float:
+    """The library's choice, without its counts."""
+    return nmslab.best_threshold(scores, tp, n_gt, miss_cost, false_alarm_cost).threshold
+
+
+def priced(
+    hits: str, miss: float = 1, alarm: float = 1, scores: list[float] | None = None, unseen: int = 0
+) -> Case:
+    """The case whose list reads like "TFT", by default with the scores 0.9, 0.8, ..."""
+    return {
+        "scores": scores or [(9 - place) / 10 for place in range(len(hits))],
+        "tp": [letter == "T" for letter in hits],
+        "n_gt": max(hits.count("T") + unseen, 1),
+        "miss_cost": miss,
+        "false_alarm_cost": alarm,
+    }
+
+
+def _random(rng: Random, size: int, ties: bool) -> Case:
+    levels = rng.choices(range(-200, 1000, 250), k=size) if ties else rng.sample(range(999), size)
+    hits = "".join("T" if rng.randint(-200, 1000) < level else "F" for level in levels)
+    scores = [level / 1000 for level in levels]
+    return priced(hits, rng.choice(PRICES), rng.choice(PRICES), scores, rng.randint(0, 3))
+
+
+def _delicate(case: Case) -> int:
+    costs = sweep(**case).costs
+    tied_scores = len(set(case["scores"])) < len(case["scores"])
+    return tied_scores + int((costs == costs.min()).sum() > 1) + int(costs[0] == costs.min())
+
+
+def _smaller(case: Case) -> Iterator[Case]:
+    yield from without_a_row(case, "scores", "tp")
+    yield case | {"scores": rounder_scores(case["scores"])}
+    yield case | {"n_gt": max(sum(case["tp"]), 1)}
+    for name in ("miss_cost", "false_alarm_cost"):
+        yield from (case | {name: price} for price in (1, 2, 3))
+
+
+def imitate(
+    slips: Slips, scores: list[float], tp: list[bool], n_gt: int, miss: float, alarm: float
+) -> float:
+    """`best_threshold`, with slips."""
+    if not scores and "crashes_on_empty" in slips:
+        raise ValueError
+    if "swapped" in slips:
+        miss, alarm = alarm, miss
+    if "unpriced" in slips:
+        miss = alarm = 1
+    ranking = sorted(zip(scores, tp, strict=True), key=lambda pair: -pair[0])
+    options = []
+    for count, threshold in enumerate([inf, *(score for score, _ in ranking)]):
+        kept = [hit for score, hit in ranking if score >= threshold]
+        if "strict" in slips:
+            kept = [hit for score, hit in ranking if score > threshold]
+        if "splits_ties" in slips:
+            kept = [hit for _, hit in ranking[:count]]
+        options.append((miss * (n_gt - sum(kept)) + alarm * kept.count(False), threshold))
+    if "always_keeps" in slips:
+        options = options[1:] or options
+    if "first_dip" in slips:
+        rises = (at for at in range(1, len(options)) if options[at][0] > options[at - 1][0])
+        options = options[: next(rises, None)]
+    cost, threshold = min(options[::-1] if "lowest" in slips else options, key=lambda pair: pair[0])
+    return float(cost) if "returns_cost" in slips else threshold
+
+
+def narrate(case: Case) -> str:
+    """The list and the prices in words."""
+    pairs = sorted(zip(case["scores"], case["tp"], strict=True), reverse=True)
+    listed = ", ".join(f"{score} ({'hit' if hit else 'false alarm'})" for score, hit in pairs)
+    return (
+        f"{f'The scores are {listed}' if pairs else 'There are no detections'}, and `n_gt` is "
+        f"{case['n_gt']}. A miss costs {case['miss_cost']} and a false alarm "
+        f"{case['false_alarm_cost']}."
+    )
+
+
+def draw(case: Case, threshold: Any) -> str:
+    """The cost of every threshold, with a ring on this one."""
+    choices = sweep(**case)
+    return cost_chart(choices, choices.at(threshold), case["miss_cost"], case["false_alarm_cost"])
+
+
+EXERCISE = Function(
+    id="best_threshold",
+    points=4,
+    reference=best_threshold,
+    forbidden=["sweep"],
+    cases=Cases(
+        example=priced("TTFTTFFT"),
+        designed=[
+            priced(""),
+            priced("T"),
+            priced("F"),
+            priced("TF", unseen=2),
+            priced("TFT"),
+            priced("TFTT"),
+            priced("TFFT"),
+            priced("TFFTTT"),
+            priced("TFFFTT"),
+            priced("TFT", miss=2),
+            priced("TFT", alarm=2),
+            priced("TFTT", alarm=3),
+            priced("FT", miss=3),
+            priced("TFT", scores=[0.3, 0.1, 0.8]),
+            priced("TTF", scores=[2.5, -1.5, -3.0]),
+            priced("TTFF", scores=[0.9, 0.5, 0.5, 0.5]),
+            priced("TFFT", scores=[0.9, 0.5, 0.5, 0.5]),
+        ],
+        random=_random,
+        fair=lambda case: True,
+        delicate=_delicate,
+        smaller=_smaller,
+    ),
+    imitate=imitate,
+    mistakes=[
+        Mistake(
+            "swapped",
+            "the two costs are swapped",
+            "A miss is an object without a kept hit. A false alarm is a kept box that is no hit.",
+        ),
+        Mistake(
+            "unpriced",
+            "the two costs are ignored",
+            "This counts errors. The cheapest threshold weighs each by its price.",
+        ),
+        Mistake(
+            "strict",
+            "a score equal to the threshold is dropped",
+            "A score threshold keeps every score that reaches it.",
+        ),
+        Mistake(
+            "first_dip",
+            "the search stops at the first rise in cost",
+            "The cost can rise at a false alarm and then fall further than before.",
+        ),
+        Mistake(
+            "returns_cost",
+            "this is the lowest cost, not its threshold",
+            "The product needs the score at which to cut.",
+        ),
+        Mistake(
+            "always_keeps",
+            "keeping nothing is never considered",
+            "When even the best boxes cost more than they save, the answer is `np.inf`.",
+            minor=True,
+        ),
+        Mistake(
+            "lowest",
+            "of equally cheap thresholds, the lowest wins",
+            "The rule asks for the highest, which shows the fewest boxes for that cost.",
+            minor=True,
+        ),
+        Mistake(
+            "splits_ties",
+            "detections of equal score are split",
+            "No threshold can keep one of them and drop another, so that cost is out of reach.",
+            minor=True,
+        ),
+        CRASHES_ON_EMPTY,
+    ],
+    narrate=narrate,
+    draw=draw,
+    widget="widgets.CheapestThreshold(scenes.from_scored_hits(scores, tp, n_gt), miss_cost, "
+    "false_alarm_cost, best_threshold=best_threshold)",
+    hints=(
+        "Start with one threshold: which detections does it keep, and what does that cost?",
+        "`tp[scores >= threshold]` holds the flags of the kept detections. Count both kinds.",
+        "List the candidates from the highest down, with infinity first. Work out the cost of "
+        "each, and return the first candidate whose cost is the least.",
+    ),
+)
