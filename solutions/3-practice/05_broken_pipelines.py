@@ -35,7 +35,7 @@ from nmslab import check, widgets
 # | `match` | calls a detection a *hit* if its IoU (intersection over union) with an unused labelled box reaches $\tau_{\text{IoU}}$, and else a *false alarm* |
 
 # %% [markdown]
-# Going down the detections by score, **precision** is the share that are hits so far, and **recall** the share of parcels found. Average precision (**AP**) is the area under that curve's envelope.
+# Going down the detections by score, **precision** is the share that are hits so far, and **recall** the share of parcels found. Average precision (**AP**) is the area under their curve, once its dips are filled in.
 #
 # **Guess first.** The healthy pipeline draws boxes on some stains. Can its AP still be 1?
 #
@@ -50,7 +50,8 @@ widgets.Pipelines("healthy")
 # It can. Every stain scores less than every parcel, so recall is complete before the first false alarm arrives.
 #
 # </details>
-#
+
+# %% [markdown]
 # Four colleagues have copied this pipeline, and each has broken **one stage**. For each copy, give one piece of evidence and name the stage. If you are stuck, run `check.diagnosis_of_a.hint()`, and likewise for the others.
 
 # %% facts=true
@@ -91,7 +92,7 @@ check.diagnosis_of_a(diagnosis_of_a)
 # %% [markdown]
 # ## Pipeline B (1 point)
 #
-# > "Zero here too, so I must have the same bug. And my plotting code is broken: it draws no boxes."
+# > "Zero here too, so I must have the same bug. And my plotting code is broken: I see no boxes on the belt."
 #
 # **Guess first.** If it were the same bug, what would lowering $\tau_{\text{IoU}}$ to 0.1 do? Try it. Then find out where the detections have gone.
 

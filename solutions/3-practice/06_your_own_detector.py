@@ -30,7 +30,7 @@ for name, ap in result.summary["per_class"].items():
 print(result.interval())
 
 # %% [markdown]
-# A class's average precision (**AP**) is the area under the envelope of its precision-recall curve, and **mAP** is the mean over classes. The interval shows how far mAP might move on another test set of this size. Keep its width in mind.
+# A class's average precision (**AP**) is the area under the *envelope* of its precision-recall curve (the curve with its dips filled in), and **mAP** is the mean over classes. The interval shows how far mAP might move on another test set of this size. Keep its width in mind.
 #
 # <details><summary>Which files can I use?</summary>
 #
@@ -40,7 +40,7 @@ print(result.interval())
 # | PASCAL VOC, for ground truth | a folder of `.xml` files | two corners, in pixels |
 # | YOLO | a folder of `.txt` files | `class cx cy w h` in fractions, then a detection's score |
 #
-# The two sides may differ. Save detections with their scores and with a very low score threshold, since a cut ends the curve early. If more is needed, the error says what to add to `evaluate`: `names=` for a class list, `box_format=` for plain text, or `images=` for the photos' folder, which also puts them behind the boxes.
+# The two sides may differ. Save detections with their scores and with a very low score threshold, since a cut ends the curve early. If more is needed, the error names an option, such as `--names`. Give it to `evaluate` as a keyword: `names=` for a class list, `box_format=` for plain text, or `images=` for the photos' folder, which also puts them behind the boxes.
 #
 # </details>
 
@@ -60,7 +60,8 @@ result.errors()
 # No. Background errors are the commonest, but their scores are low, so they cost almost nothing. Loose boxes cost most: each is a false alarm and also leaves an object unfound.
 #
 # </details>
-#
+
+# %% [markdown]
 # A table says what to look for. Now look. These images have the most errors at the score threshold that makes fewest overall.
 
 # %%
@@ -70,7 +71,7 @@ worst
 # %% [markdown]
 # The next cell opens the first of them. The detections have been through non-maximum suppression (NMS) already, so its threshold τ starts at 1, where only exact copies go.
 #
-# **Guess, then try.** How many of the false alarms are near misses? Lower $\tau_{\text{IoU}}$ to 0.3 to see. Put it back, and drag a loose box onto its object. Your files are not changed.
+# **Guess, then try.** How many of the false alarms are only a little too loose? Lower $\tau_{\text{IoU}}$ to 0.3 to see. Put it back, and drag a loose box, by its label, onto its object. Your files are not changed.
 
 # %%
 image = worst[0].image if worst else result.truth.image_ids[0]

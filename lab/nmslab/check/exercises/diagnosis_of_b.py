@@ -19,7 +19,7 @@ EXERCISE = diagnosis(
         "match": "Loosening the threshold does not help: the boxes touch no parcel.",
     },
     (
-        "The picture is no help here. Read the list below it.",
+        "Where have the labels gathered? Read the list below the picture.",
         "Compare the first box in the list with the healthy pipeline's first box.",
         "Divide each healthy coordinate by B's. Where have you met those numbers?",
     ),

@@ -19,7 +19,7 @@ EXERCISE = diagnosis(
         "resize": "Even the smallest parcels are found, to the pixel.",
     },
     (
-        "The boxes are good and the scores are bad. Where do scores come from?",
+        "The detections' boxes are good and the scores are bad. Where do scores come from?",
         "Compare what D has learnt with what the healthy detector has learnt.",
         "Switch to the training images, and look at each box.",
     ),
