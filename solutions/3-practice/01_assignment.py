@@ -28,7 +28,7 @@ from nmslab.scenes import training
 #
 # **Guess first.** At $\tau_+ = 0.5$, how many of the three objects get a positive?
 #
-# Run the cell, and then try these.
+# Run the cell, and try these with the first slider. The other controls come later.
 #
 # 1. Lower $\tau_+$ until every object has one. What has happened to G0?
 # 2. Raise $\tau_+$ to 0.7. Drag G0 half a step right and half a step down, so that its centre lies between four dots.
@@ -155,7 +155,7 @@ widgets.AnchorGrid(assign_anchors=assign_anchors)
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# Nobody starves, but G0 still gets five lessons for each one that the others get. G1's anchor is merely the first of those that contain it: off centre, and five times its area. To reach an IoU of 0.5, an object needs at least half an anchor's area.
+# Nobody starves, but G0 still gets five lessons for each one that the others get. G1's anchor is merely the first of those that contain it: off centre, and five times its area. (Some libraries let it claim all that tie.) To reach an IoU of 0.5, an object needs at least half an anchor's area.
 #
 # Look at the negatives, too: 185 of the 192 anchors. The next notebook is about them.
 #

@@ -16,6 +16,7 @@ def assignment_slide() -> Slide:
             Step(
                 "At 0.19 the small object is taught at last. G0 is flooded, with 21 anchors.",
                 {"positive_threshold": 0.19, "negative_threshold": 0.19},
+                "counts list",
             ),
             Step(
                 "Drop the anchors, and take the points near each centre: 9, 4 and 6 positives.",

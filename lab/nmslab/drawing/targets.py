@@ -14,7 +14,7 @@ from nmslab.drawing.view import View, fit, graph_paper
 from nmslab.inputs import Boxes, Floats
 from nmslab.scenes import box_name
 
-KEY = "● positive, with its object's number   ○ ignored   · negative"
+KEY = ("● positive, with its object's number", "○ ignored", "· negative")
 
 
 def label_name(label: int) -> str:
@@ -75,8 +75,8 @@ def shape_scatter(classes: Mapping[str, Floats], anchors: Floats, view: View) ->
                 dots.append(f"M{x:.1f} {y:.1f}h.01")
             else:
                 crosses.append(f"M{x - 2.5:.1f} {y - 2.5:.1f}l5 5m0 -5l-5 5")
-        x, y = view.place([np.median(shapes[:, 0]), shapes[:, 1].max()] * 2)[:2]
-        names.append(text(name, x, y + 16, font_style="italic", style=HALO))
+        x, y = view.place(shapes.max(axis=0).tolist() * 2)[:2]
+        names.append(text(name, x + 4, y + 4, "start", font_style="italic", style=HALO))
     return [
         *graph_paper(view),
         text("width →", right, top - 6, "end"),

@@ -26,7 +26,7 @@ RULES = {"anchors": "Anchors", "points": "Points", "heat": "Heat map", "one-to-o
 SUMMARIES = {
     "anchors": "An anchor is positive from an IoU of 0.5, and negative below 0.4.",
     "points": "A point is positive inside a box, within 1.5 strides of its centre.",
-    "heat": "The cell with the centre is positive. The warmer a negative, the less it is punished.",
+    "heat": "The cell with the centre is positive. The bluer a negative, the less it is punished.",
     "one-to-one": "Each object gets one prediction, so that the total cost is least.",
 }
 
@@ -56,7 +56,7 @@ class Labelled(Board):
         scene = group(
             "scene",
             self._stage(0, marks, view, graph_paper(view) + layers),
-            group("legend", [tag("span", entry) for entry in KEY.split("   ")]),
+            group("legend", [tag("span", entry) for entry in KEY]),
             self._toolbar(marks),
         )
         listed = table(["object", "size", *columns, "positives"], rows, "Positives by object")

@@ -17,8 +17,8 @@ THRESHOLDS = {
     "nms": ("NMS threshold", "", "suppress at this IoU or more"),
     "score": ("Score threshold", "s", "keep this score or more"),
     "match": ("Matching threshold", "IoU", "a hit needs this IoU or more"),
-    "positive": ("Positive from", "+", "learn the object at this IoU or more"),
-    "negative": ("Negative below", "−", "learn background under this IoU"),
+    "positive": ("Positive", "+", "learn the object at this IoU or more"),
+    "negative": ("Negative", "−", "learn background under this IoU"),
 }
 SINGULAR = {"hits": "hit", "false alarms": "false alarm", "misses": "miss", "boxes in": "box in"}
 SIGNS = {"agrees": "✓", "reference": "○", "differs": "≠", "fault": "!"}

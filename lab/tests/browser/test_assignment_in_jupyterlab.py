@@ -9,7 +9,7 @@ def test_the_grid_floods_and_starves(notebook):
     expect(figure(board, "positive")).to_have_text("1")
     notebook.drag(point(board, 36, 44), point(board, 40, 48))
     expect(figure(board, "positive")).to_have_text("0")
-    slide(notebook, board, "Positive from", 0.68, 0.1)
+    slide(notebook, board, "Positive", 0.68, 0.1)
     expect(board.locator("table")).not_to_contain_text("none!")
     expect(figure(board, "ignored")).to_have_text("0")
 
