@@ -28,7 +28,7 @@ from nmslab import check, classifier, widgets
 #
 # **Guess first.** What share of the loss comes from the easy examples: a tenth, a third, or most of it?
 #
-# Run the cell and read off the answer. Then raise γ slowly to 2, and watch both the curve and the bars. Leave α alone for now.
+# Run the cell and read off the answer. Then raise the slider marked γ (gamma) slowly to 2, and watch both the curve and the bars. Leave α (alpha) alone for now.
 
 # %%
 batch = classifier.typical_batch()
@@ -216,7 +216,7 @@ assert losses[7] == losses[10] and nmslab.hard_negatives(losses, labels, 2)[-1] 
 #
 # **Guess first.** Put the three losses in order of AP. Will that order hold for every seed?
 #
-# The cell trains all fifteen networks with the library's versions of the losses, which takes a few seconds. Step through the seeds. Then go back to seed 0 and raise $\tau_s$ to 0.8.
+# The cell trains all fifteen networks with the library's versions of the losses, which takes a few seconds. A dot marks where $\tau_s$ falls on each curve. Step through the seeds. Then go back to seed 0 and raise $\tau_s$ to 0.8.
 
 # %%
 runs = [classifier.compare(seed, steps=300) for seed in range(5)]

@@ -1,6 +1,7 @@
 """Trained classifiers side by side, on held-out examples."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import cycle
 from typing import Any
 
@@ -10,6 +11,7 @@ import traitlets
 from nmslab.classifier import Run
 from nmslab.drawing.chart import _Axes
 from nmslab.drawing.markup import BLUE, COLOURS, GREY, PINK, Markup, join, picture, tag, text
+from nmslab.inputs import Floats
 from nmslab.widgets.board import Board
 from nmslab.widgets.controls import group, row, slider, switch, table
 from nmslab.widgets.learner import Learner
@@ -50,13 +52,17 @@ class Classifiers(Board):
                 group(
                     "side",
                     table(["at the threshold", "hits", "false alarms"], counts, "Counts"),
-                    group("result", self._ap_table(list(shown))),
+                    group("result", self._ap_table()),
                 ),
             ),
         )
 
-    def _ap_table(self, names: Sequence[str]) -> Markup:
-        aps = np.array([[runs[name].ap() for name in names] for runs in self._runs])
+    @cached_property
+    def _aps(self) -> Floats:
+        return np.array([[runs[name].ap() for name in self._runs[0]] for runs in self._runs])
+
+    def _ap_table(self) -> Markup:
+        aps = self._aps
         lines = {f"seed {seed}": line for seed, line in enumerate(aps)} | {"mean": aps.mean(axis=0)}
         rows = [
             row(
@@ -65,7 +71,7 @@ class Classifiers(Board):
             )
             for title, line in lines.items()
         ]
-        return table(["AP", *names], rows, "AP for each seed")
+        return table(["AP", *self._runs[0]], rows, "AP for each seed")
 
 
 def _curves(runs: Mapping[str, Run], threshold: float) -> Markup:
@@ -84,5 +90,7 @@ def _curves(runs: Mapping[str, Run], threshold: float) -> Markup:
         if kept := sum(run.counts(threshold)):
             spot = {"cx": axes.x(recalls[kept - 1]), "cy": axes.y(precisions[kept - 1])}
             ring = {"stroke": COLOURS["score"], "stroke_width": 2.5, "fill": colour}
-            parts.append(tag("circle", tag("title", name), r=5.5, **spot, **ring))
+            parts.append(tag("circle", tag("title", name), r=8, **spot, **ring))
+            initial = name[:1].upper()
+            parts.append(text(initial, spot["cx"], spot["cy"] + 3.5, fill="#fff", font_size=10))
     return picture(WIDTH, HEIGHT, f"Precision-recall curves: {', '.join(runs)}", axes.grid(), parts)

@@ -116,7 +116,7 @@ class Mining(Board):
         return as_count(proposal.value, "ratio")
 
     def _draw(self) -> Markup:
-        args = [self._losses, self._labels, self.ratio]
+        args = self._losses, self._labels, self.ratio
         expected = imbalance.hard_negatives(*args)
         read = partial(indices, count=len(self._labels), wanted="a list of indices of examples")
 

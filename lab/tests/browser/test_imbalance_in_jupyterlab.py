@@ -12,7 +12,7 @@ def show(notebook, call):
 def test_raising_gamma_shrinks_the_easy_share(notebook):
     call = "LossShare(*classifier.typical_batch(), 0, 0.5, focal_loss=nmslab.focal_loss)"
     board = show(notebook, call)
-    expect(figure(board, "of the loss is theirs")).to_contain_text("78.")
+    expect(figure(board, "of the loss is theirs")).to_have_text("77.7%")
     slide(notebook, board, "Focus", 0, 1)
     expect(figure(board, "of the loss is theirs")).to_have_text("0.0%")
     expect(board.locator(".nms-note")).to_have_attribute("data-level", "agrees")
