@@ -28,7 +28,7 @@ print(f"Heron:   mAP {evaluation.evaluate_scenes(heron).mean_ap:.3f}")
 # %% [markdown]
 # You have one week to improve them. **Would the same repair suit both?** These two numbers cannot tell you. A box that is slightly off, a van called a car and a lamp post called a person all went into them as the same thing: a false alarm.
 #
-# ## Five ways to be wrong
+# ## Ways to be wrong
 #
 # Recall matching. In order of score, each detection takes the free object of its own class that it overlaps most, if their IoU (intersection over union) reaches $\tau_{\text{IoU}}$. Then it is a **hit**. Any other detection is a **false alarm**.
 #
@@ -36,7 +36,7 @@ print(f"Heron:   mAP {evaluation.evaluate_scenes(heron).mean_ap:.3f}")
 #
 # **Guess first.** If you drag A along the row, over all three objects, how many different verdicts will it get?
 #
-# Drop A on G0, then slide it slowly to the right until it covers G2. Watch its dot cross the map.
+# Hold A by its label, so as not to pick up an object. Move it onto G0, then slide it slowly to the right until it covers G2. Watch its dot cross the map.
 
 # %%
 widgets.ErrorTypes(scenes.car_park())
@@ -80,7 +80,7 @@ assert all((a.gt_boxes == b.gt_boxes).all() for a, b in zip(kestrel, heron, stri
 # | `both` | anything else | poor box, wrong class |
 
 # %% [markdown]
-# The sixth type belongs to objects. **Guess, then try:** drag A half off G0, so that nobody finds that car. Does the widget call it missed? What if A moves right away?
+# The sixth type belongs to objects. **Guess, then try:** in the widget above, drag A half off G0, so that nobody finds that car. Does the widget call it missed? What if A leaves G0 altogether?
 #
 # <details><summary>What happened</summary>
 #
@@ -194,7 +194,7 @@ widgets.ErrorCosts(kestrel)
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# Background errors are by far the most common, but most have low scores, and a false alarm harms only the hits that it outranks. Localisation errors are few and dear. Each is a confident false alarm *and* leaves an object unfound.
+# Background errors are by far the most common, but most have low scores, and a false alarm harms only the hits that it outranks. Localisation errors are few and dear. Such a box often has a high score, *and* it leaves an object unfound.
 #
 # At 0.3 most of those loose boxes pass as hits. At 0.75 many former hits join them. A bill holds for one matching threshold only.
 #

@@ -18,7 +18,7 @@ from nmslab import check, evaluation, scenes, widgets
 # %% [markdown]
 # ## One detector, two customers
 #
-# Owl is a simulated detector of people. It keeps the boxes whose score reaches the **score threshold** $\tau_s$. A kept box that finds a new person is a **hit**, any other kept box is a **false alarm**, and a person without a hit is a **miss**. Two customers want it:
+# Owl is a simulated detector of people. It keeps the boxes whose score reaches the **score threshold** $\tau_s$. A kept box that finds a new person is a **hit**, any other kept box is a **false alarm**, and here every person without a hit is a **miss**. Two customers want it:
 #
 # | product | a miss | a false alarm | their costs |
 # |:--|:--|:--|:--|
@@ -173,14 +173,16 @@ assert (np.diff(cut_aps) > 0).all()
 #
 # A threshold that is fitted to some images also fits their accidents. So we choose it on the **validation** images, **freeze** it, and measure it on **test** images that had no say in the choice.
 #
-# A third customer's loudspeaker warns off trespassers at night. A false alarm wakes the street, and costs **25**; a miss costs **1**. Choose the threshold. Then report its test **precision** (hits over kept boxes), **recall** (hits over people) and cost.
+# A third customer's loudspeaker warns off trespassers at night. A false alarm wakes the street, and costs **10**; a miss costs **1**. This site has two sets of images of its own. Choose the threshold. Then report its test **precision** (hits over kept boxes), **recall** (hits over people) and cost.
 #
 # The next cell has the arrays. If your function is not ready, use `nmslab.best_threshold(...).threshold`.
 
 # %%
-test = scenes.street("owl", seed=2, only="person")
-scores, tp, n_gt = evaluation.scored_hits(validation)
-test_scores, test_tp, test_n_gt = evaluation.scored_hits(test)
+night_validation = scenes.street("owl", seed=3, only="person")
+night_test = scenes.street("owl", seed=38, only="person")
+
+scores, tp, n_gt = evaluation.scored_hits(night_validation)
+test_scores, test_tp, test_n_gt = evaluation.scored_hits(night_test)
 print(f"{n_gt} people in the validation images, {test_n_gt} in the test images")
 
 # %% answer="frozen_report"
@@ -192,13 +194,13 @@ frozen_report = {
 }
 ### BEGIN SOLUTION
 # The validation images choose. The test images only measure.
-frozen = best_threshold(scores, tp, n_gt, miss_cost=1, false_alarm_cost=25)
+frozen = best_threshold(scores, tp, n_gt, miss_cost=1, false_alarm_cost=10)
 shown = test_tp[test_scores >= frozen]
 frozen_report = {
     "threshold": frozen,
     "precision": shown.mean(),
     "recall": shown.sum() / test_n_gt,
-    "cost": (test_n_gt - shown.sum()) + 25 * (~shown).sum(),
+    "cost": (test_n_gt - shown.sum()) + 10 * (~shown).sum(),
 }
 ### END SOLUTION
 
@@ -208,17 +210,18 @@ check.frozen_report(frozen_report)
 # %% [markdown]
 # ## How well does the choice travel?
 #
-# The dashed line below is the cost on the test images. The table sets the frozen threshold beside the one that hindsight would have picked there.
+# Back to the first images, now with a test set of their own. The dashed line below is the cost on that set. The table sets the frozen threshold beside the one that hindsight would have picked there.
 #
 # **Guess first.** Can the frozen threshold ever beat hindsight? Compare the two costs for the counting line, then for the safety alert (10 and 1), and then with dear false alarms (1 and 20).
 
 # %%
+test = scenes.street("owl", seed=2, only="person")
 widgets.CheapestThreshold(validation, test=test, best_threshold=best_threshold)
 
 # %% [markdown]
 # <details><summary>What happened</summary>
 #
-# Never: hindsight is by definition the lowest point of the dashed line. The counting line pays 116 against 111, and the safety alert loses nothing. Their valleys are wide, so a threshold that is a little off does little harm.
+# Never: hindsight is by definition the lowest point of the dashed line. The counting line pays 116 against 111, and the safety alert loses nothing. Near the bottom of a valley, a threshold that is a little off does little harm.
 #
 # With dear false alarms it is 247 against 184. That choice rested on just 3 false alarms in the validation images. When rare errors decide, you need many more images.
 #
@@ -226,15 +229,15 @@ widgets.CheapestThreshold(validation, test=test, best_threshold=best_threshold)
 
 # %% facts=true
 def travels(*prices):
-    chosen = nmslab.best_threshold(scores, tp, n_gt, *prices)
-    there = evaluation.sweep(test_scores, test_tp, test_n_gt, *prices)
+    chosen = nmslab.best_threshold(*pooled, *prices)
+    there = evaluation.sweep(*evaluation.scored_hits(test), *prices)
     return there.at(chosen.threshold).cost, there.cheapest().cost
 
 
 says("pays 116 against 111", *travels(1, 1))
 assert len(set(travels(10, 1))) == 1
 says("it is 247 against 184", *travels(1, 20))
-says("just 3 false alarms", nmslab.best_threshold(scores, tp, n_gt, 1, 20).false_alarms)
+says("just 3 false alarms", nmslab.best_threshold(*pooled, 1, 20).false_alarms)
 
 # %% [markdown]
 # ## The better number (1 point)

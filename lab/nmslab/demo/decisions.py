@@ -15,7 +15,7 @@ def error_slide() -> Slide:
         choices=["Background", "Localisation", "Misses"],
         steps=[
             Step(
-                "Localisation. Each loose box is a confident false alarm, and loses an object too.",
+                "Localisation. A loose box is often confident, and it loses an object too.",
                 {"costs": True},
             ),
             Step(

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 def test_a_dragged_detection_changes_type(notebook):
     board = notebook.show("widgets.ErrorTypes(scenes.car_park(), error_type=nmslab.error_type)")
     at = 65, 28
-    for x, kind in [(50, "localisation"), (150, "both"), (170, "classification")]:
+    for x, kind in [(58, "localisation"), (140, "both"), (170, "classification")]:
         notebook.drag(point(board, *at), point(board, x, 75), steps=3)
         expect(figure(board, "type of A")).to_have_text(kind)
         at = x, 75
@@ -20,11 +20,11 @@ def test_costs_show_on_request_and_follow_the_matching_threshold(notebook):
     expect(loose).to_contain_text("?")
     board.get_by_role("button", name="show").click()
     expect(loose).to_contain_text("0.")
+    board.get_by_role("button", name="duplicate").click()
+    expect(board.locator(".nms-scene")).to_contain_text("duplicate")
     before = loose.text_content()
     slide(notebook, board, "Matching threshold", 0.44, 0.8, steps=2)
     expect(loose).not_to_have_text(before)
-    board.get_by_role("button", name="duplicate").click()
-    expect(board.locator(".nms-scene")).to_contain_text("duplicate")
 
 
 def test_the_threshold_follows_the_costs_and_ap_stays(notebook):

@@ -80,7 +80,7 @@ ANSWERS = {
             "safety_cost": "13",
         }
     ],
-    "frozen_report": [{"threshold": 0.8, "precision": "79/85", "recall": 0.38, "cost": 277}],
+    "frozen_report": [{"threshold": 0.76, "precision": "110/121", "recall": 0.47, "cost": 234}],
 }
 
 

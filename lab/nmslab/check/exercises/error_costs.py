@@ -55,6 +55,6 @@ EXERCISE = Questions(
             ),
         ),
     ],
-    moral="One duplicate costs twice as much as two background errors, because it outranks more "
-    "hits. F comes after the last hit, and is free.",
+    moral="One duplicate costs about twice as much as two background errors, because it "
+    "outranks more hits. F comes after the last hit, and is free.",
 )

@@ -4,8 +4,8 @@ from nmslab.check.questions import Question, Questions, Slip
 from nmslab.evaluation import scored_hits, sweep
 from nmslab.scenes import street
 
-COSTS = 1, 25
-VALIDATION, TEST = (scored_hits(street("owl", seed=seed, only="person")) for seed in (1, 2))
+COSTS = 1, 10
+VALIDATION, TEST = (scored_hits(street("owl", seed=seed, only="person")) for seed in (3, 38))
 CHOSEN = sweep(*VALIDATION, *COSTS).cheapest()
 FROZEN = sweep(*TEST, *COSTS).at(CHOSEN.threshold)
 HINDSIGHT = sweep(*TEST, *COSTS).cheapest()
@@ -54,6 +54,5 @@ EXERCISE = Questions(
         measured("recall", "Of the people in the test images, what share have a kept hit?"),
         measured("cost", "Price the misses and the false alarms of the test images, and add."),
     ],
-    moral="Precision and recall are both lower than on the images that chose the threshold. "
-    "These are the figures to give the customer.",
+    moral="These images had no say in the choice, so these are the figures to give the customer.",
 )
