@@ -282,7 +282,7 @@ assert focal.counts(0.3)[0] > plain.counts(0.5)[0] and aps[0].argmin() == 2 and 
 #
 # - Thousands of tiny losses can outweigh a few large ones.
 # - Focal loss reweights: γ by difficulty, α by class. Mining selects: each negative is in or out.
-# - A new loss moves the scores, so the old score threshold no longer means what it did.
-# - Compare whole curves, on held-out data, over several seeds. The famous method need not win.
+# - Neither is sure to help, and which one leads can depend on how long you train.
+# - Judge a loss by the model that it trains, on held-out data.
 #
 # Next: [P3 · Error types](03_error_types.ipynb)

@@ -75,7 +75,7 @@ class Classifiers(Board):
 
 
 def _curves(runs: Mapping[str, Run], threshold: float) -> Markup:
-    axes, parts = _Axes(WIDTH, HEIGHT), []
+    axes, parts, dots = _Axes(WIDTH, HEIGHT), [], []
     for place, ((name, run), (colour, dash)) in enumerate(zip(runs.items(), cycle(PENS))):
         precisions, recalls = run.curve()
         at_hit = np.diff(recalls, prepend=0) > 0
@@ -90,7 +90,9 @@ def _curves(runs: Mapping[str, Run], threshold: float) -> Markup:
         if kept := sum(run.counts(threshold)):
             spot = {"cx": axes.x(recalls[kept - 1]), "cy": axes.y(precisions[kept - 1])}
             ring = {"stroke": COLOURS["score"], "stroke_width": 2.5, "fill": colour}
-            parts.append(tag("circle", tag("title", name), r=8, **spot, **ring))
+            dots.append(tag("circle", tag("title", name), r=8, **spot, **ring))
             initial = name[:1].upper()
-            parts.append(text(initial, spot["cx"], spot["cy"] + 3.5, fill="#fff", font_size=10))
-    return picture(WIDTH, HEIGHT, f"Precision-recall curves: {', '.join(runs)}", axes.grid(), parts)
+            dots.append(text(initial, spot["cx"], spot["cy"] + 3.5, fill="#fff", font_size=10))
+    return picture(
+        WIDTH, HEIGHT, f"Precision-recall curves: {', '.join(runs)}", axes.grid(), parts, dots
+    )
