@@ -162,7 +162,7 @@ assert nmslab.compute_iou(van, park.gt_boxes[0]) == 1 / 3
 
 # %% facts=true
 six = scenes.six_detections()
-assert evaluation.error_types(six)[0] == "hit duplicate hit background hit background".split()
+assert evaluation.error_types(six)[0] == ["hit", "duplicate", "hit", "background", "hit", "background"]
 matched = nmslab.match_detections(six.boxes, six.scores, six.gt_boxes)
 heights = nmslab.envelope(nmslab.precision_recall(*matched, 3)[0])[::2]
 says("(1 + 2/3 + 3/5) / 3 = 34/45", *heights, 3, nmslab.all_point_ap(*matched, 3))
