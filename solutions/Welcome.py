@@ -31,6 +31,17 @@
 # | [F3 · Soft-NMS](2-exercises/F3_soft_nms.ipynb) | Rescue a neighbour in a crowd. |
 # | [F4 · The stunted curve](2-exercises/F4_recall_denominator.ipynb) | Find and fix a bug in an evaluation. |
 # | [F5 · An experiment](2-exercises/F5_threshold_experiment.ipynb) | Choose an NMS threshold, and say how sure you are. |
+#
+# ## 3 · Detection in practice
+#
+# | Notebook | The question |
+# |:--|:--|
+# | [P1 · Assignment](3-practice/01_assignment.ipynb) | Which of a thousand guesses should learn each object? |
+# | [P2 · Class imbalance](3-practice/02_class_imbalance.ipynb) | What if nearly everything is background? |
+# | [P3 · Error types](3-practice/03_error_types.ipynb) | Which fix would raise AP most? |
+# | [P4 · The operating point](3-practice/04_operating_point.ipynb) | Which threshold do you ship? |
+# | [P5 · Broken pipelines](3-practice/05_broken_pipelines.ipynb) | Can you find a bug from its symptoms? |
+# | [P6 · Your own detector](3-practice/06_your_own_detector.ipynb) | Why do two tools give two mAPs for your files? |
 
 # %% [markdown]
 # ## How to work
