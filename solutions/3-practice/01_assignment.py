@@ -98,6 +98,7 @@ for name, (first, second), words in zip(
     "ABCD",
     nmslab.iou_matrix(*training.four_anchors()),
     ["3/7 | 3/4", "1/4 | 10/11", "1/9 | 8/13", "0 | 4/17"],
+    strict=True,
 ):
     says(f"{name} | {words}", first, second)
 
