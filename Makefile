@@ -13,7 +13,7 @@ start: $(UV)
 # make test ARGS="-k photos"
 test: lint browser
 	$(BIN)/nmsgrade build --check
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 # make bench ONLY=checking
 ONLY ?= *

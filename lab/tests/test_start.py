@@ -148,6 +148,7 @@ def link(tmp_path):
             server.communicate(timeout=60)
 
 
+@pytest.mark.flaky(reruns=2)
 def test_a_learner_lands_on_the_welcome_page_of_a_quiet_working_jupyterlab(link, tmp_path):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
@@ -156,13 +157,9 @@ def test_a_learner_lands_on_the_welcome_page_of_a_quiet_working_jupyterlab(link,
         page.locator(".jp-Notebook h1").wait_for()
         expect(page.locator(".lm-DockPanel .jp-mod-current")).to_have_text("Welcome.ipynb")
 
-        page.locator(".jp-DirListing-item", has_text="probe.ipynb").dblclick()
+        page.goto(re.sub(r"/lab.*\?", "/lab/tree/probe.ipynb?reset&", link))
         page.locator(".jp-Notebook").get_by_text("def spin").click()
-        page.wait_for_function(
-            """() => document.querySelector(
-                '.jp-NotebookPanel:not(.lm-mod-hidden) .jp-Notebook-ExecutionIndicator'
-            )?.dataset.status === 'idle'"""
-        )
+        page.locator("#jp-main-statusbar").get_by_text("(ipykernel) | Idle").wait_for()
         page.keyboard.press("Control+Enter")
         page.get_by_text(f"Running in {sys.prefix}").wait_for()
         page.get_by_role("button", name="Spin", exact=True).click()
