@@ -83,6 +83,10 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--trust-ids", action="store_true", help="even where the names differ")
     export.add_argument("--encoding", metavar="NAME", help="of LMS_FILE, such as cp1250")
     export.set_defaults(run=_export)
+
+    site = commands.add_parser("site", help="write the course as a static site, for browser tabs")
+    site.add_argument("out", type=Path, metavar="OUT", help="a new folder, or an earlier site")
+    site.set_defaults(run=_site)
     return parser
 
 
@@ -137,6 +141,13 @@ def _gradescope(options: argparse.Namespace) -> None:
     out = options.out or options.course / f"{options.assignment}-autograder.zip"
     write_zip(options.course, options.assignment, out, not options.unconfined)
     print(f"Upload {out} to Gradescope. It holds the model answers, so keep it from students.")
+
+
+def _site(options: argparse.Namespace) -> None:
+    from nmsgrade.site import build
+
+    build(options.out)
+    print(f"{options.out} is ready. Put it on any web host that serves static files.")
 
 
 def _export(options: argparse.Namespace) -> None:

@@ -10,14 +10,13 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import nmsgrade
-import nmslab
 from nmsgrade import course
 from nmsgrade.errors import Refusal
 from nmsgrade.gradebook import marked_results
 from nmsgrade.lessons import SOLUTIONS
+from nmsgrade.packages import LAB, files_in
 from nmsgrade.results import Result
 from nmsgrade.run import run
-from nmslab.handin.notebooks import COURSE
 
 SETUP = """\
 #!/usr/bin/env bash
@@ -50,20 +49,12 @@ def write_zip(directory: Path, assignment: str, out: Path, confined: bool = True
         "requirements.txt": "".join(f"{n}\n" for n in needs if not n.startswith("nmslab")),
         "options.json": json.dumps({"assignment": assignment, "confined": confined}),
     }
-    # Neither package is on PyPI, so both go along, laid out as their wheels would install them.
-    folders = {
-        "site-packages/nmslab": Path(nmslab.__path__[0]),
-        "site-packages/nmslab/course": COURSE,
+    folders = {f"site-packages/{name}": folder for name, folder in LAB.items()} | {
         "site-packages/nmsgrade": Path(nmsgrade.__path__[0]),
         "site-packages/nmsgrade/solutions": SOLUTIONS,
         "course/source": directory / course.settings(directory).source_directory,
     }
-    files = {f"course/{course.SETTINGS}": directory / course.SETTINGS} | {
-        f"{name}/{inside.as_posix()}": folder / inside
-        for name, folder in folders.items()
-        for inside in sorted(p.relative_to(folder) for p in folder.rglob("*") if p.is_file())
-        if not any(part.startswith((".", "__pycache__")) for part in inside.parts)
-    }
+    files = {f"course/{course.SETTINGS}": directory / course.SETTINGS} | files_in(folders)
     with ZipFile(out, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
         for name, text in texts.items():
             entry = ZipInfo(name)

@@ -237,6 +237,8 @@ check.cat_predictions(cat_predictions)
 # functions you write on further scenes. Part of an answer earns part of the points, and an
 # instructor reads the few written answers.
 #
+# In the browser edition there is no terminal: press **Download hand-in** above the notebook.
+#
 # Studying on your own? Then there is nothing to hand in, and the checks are your teacher.
 
 # %% [markdown]

@@ -1,0 +1,92 @@
+// What the browser edition adds to JupyterLab: saving as you type, and the hand-in button.
+
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+while (!window.jupyterapp) await pause(50);
+const app = window.jupyterapp;
+await app.restored;
+const savers = new Map(); // by the context of each open notebook
+
+/** Save after each edit or run. JupyterLab's own autosave waits two minutes. */
+function keepSaved(context) {
+  const state = () =>
+    JSON.stringify([...context.model.cells].map((cell) => [cell.sharedModel.getSource(), cell.executionCount]));
+  let saved = state();
+  let saving = null;
+  async function catchUp() {
+    await pause(50);
+    while (!context.isDisposed && saved !== state()) {
+      const now = state();
+      await context.save();
+      saved = now;
+    }
+  }
+  const save = () => (saving ??= catchUp().finally(() => (saving = null)));
+  context.model.contentChanged.connect(save);
+  context.disposed.connect(() => savers.delete(context));
+  savers.set(context, save);
+}
+
+function watchNotebooks() {
+  for (const { context } of app.shell.widgets("main"))
+    if (context?.model.cells) context.ready.then(() => savers.has(context) || keepSaved(context));
+}
+
+/** Every notebook in and below a folder. */
+async function notebooksIn(path) {
+  const { contents } = app.serviceManager;
+  const found = [];
+  for (const entry of (await contents.get(path)).content) {
+    if (entry.type === "directory") found.push(...(await notebooksIn(entry.path)));
+    else if (entry.name.endsWith(".ipynb")) found.push(await contents.get(entry.path, { content: true }));
+  }
+  return found;
+}
+
+/** What the code prints in a new kernel, since the notebook's own may be stuck in a loop. */
+async function printedBy(code) {
+  const kernel = await app.serviceManager.kernels.startNew({ name: "python" });
+  try {
+    await kernel.info;
+    let printed = "";
+    const run = kernel.requestExecute({ code });
+    run.onIOPub = ({ content }) => void (printed += content.name === "stdout" ? content.text : "");
+    const { content } = await run.done;
+    if (content.status !== "ok") throw new Error(content.evalue);
+    return printed;
+  } finally {
+    kernel.shutdown();
+  }
+}
+
+/** Download the assignment that the notebook in front belongs to. */
+async function handIn() {
+  const [folder, inside] = app.shell.currentWidget?.context?.path.split("/") ?? [];
+  if (!inside) throw new Error("Open a notebook of the assignment that you want to hand in.");
+  await Promise.all([...savers.values()].map((save) => save()));
+  const notebooks = (await notebooksIn(folder))
+    .sort((a, b) => Date.parse(a.last_modified) - Date.parse(b.last_modified))
+    .map(({ path, content }) => [path, typeof content === "string" ? content : JSON.stringify(content)]);
+  const literal = JSON.stringify(JSON.stringify(notebooks)); // JSON's strings are Python's too
+  const zip = JSON.parse(await printedBy(`from nmslab.handin.browser import hand_in; print(hand_in(${literal}))`));
+  const bytes = Uint8Array.from(atob(zip.data), (character) => character.charCodeAt(0));
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/zip" }));
+  Object.assign(document.createElement("a"), { href, download: zip.name }).click();
+}
+
+function addActions() {
+  const actions = Object.assign(document.createElement("div"), { className: "nms-actions" });
+  actions.innerHTML = `<a href="${new URL("index.html", import.meta.url)}">All lessons</a><button>Download hand-in</button>`;
+  const button = actions.lastChild;
+  const label = button.textContent;
+  button.onclick = async () => {
+    Object.assign(button, { disabled: true, textContent: "Packing…" });
+    await handIn().catch((error) => alert(`Nothing was downloaded. ${error.message}`));
+    Object.assign(button, { disabled: false, textContent: label });
+  };
+  document.getElementById("jp-top-panel").append(actions);
+}
+
+app.shell.currentChanged.connect(watchNotebooks);
+app.shell.layoutModified.connect(watchNotebooks);
+watchNotebooks();
+addActions();

@@ -1,0 +1,61 @@
+"""The browser edition on a plain server, in a Chromium that can reach nothing else."""
+
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+from browser.driver import PATIENCE, Notebook, chromium
+from playwright.sync_api import expect
+
+
+class Files(SimpleHTTPRequestHandler):
+    """Serves files. It is also the browser's proxy for every other host, and refuses those."""
+
+    def do_CONNECT(self):
+        self.server.refused.append(self.path)
+        self.send_error(403)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def visit(site):
+    """Yields a new visitor's page, the site's address under a sub-path, and the refused hosts."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=site.parent))
+    server.refused = []
+    Thread(target=server.serve_forever, daemon=True).start()
+    root = f"http://127.0.0.1:{server.server_port}"
+    try:
+        with chromium() as browser:
+            page = browser.new_page(proxy={"server": root, "bypass": "127.0.0.1"})
+            page.set_default_timeout(PATIENCE * 1000)
+            expect.set_options(timeout=PATIENCE * 1000)
+            page.on("dialog", lambda dialog: dialog.accept())
+            yield page, f"{root}/{site.name}/", server.refused
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+class Lesson(Notebook):
+    """The notebook that a page of the site is opening."""
+
+    def __init__(self, page):
+        self.page = page
+        page.get_by_role("button", name="Download hand-in").wait_for()
+        page.wait_for_function("jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel")
+
+    def find(self, text):
+        """The index of the first code cell that holds the text."""
+        return self.page.evaluate(
+            """text => [...jupyterapp.shell.currentWidget.model.cells].findIndex(
+                cell => cell.type == "code" && cell.sharedModel.getSource().includes(text))""",
+            text,
+        )
+
+    def first_widget(self):
+        """Run the import cell, and the cell of the first widget."""
+        self.run(self.find("import nmslab"))
+        return self.show(None, self.find("widgets."))
