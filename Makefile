@@ -10,7 +10,7 @@ start: $(UV)
 	$(UV) sync --inexact --no-dev
 	$(BIN)/nmslab start $(ARGS)
 
-# make test ARGS="-k photos"
+# make test ARGS="-k photos". The browser edition's tests also need npm, which comes with Node.js.
 test: lint browser
 	$(BIN)/nmsgrade build --check
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)

@@ -13,7 +13,8 @@ class Files(SimpleHTTPRequestHandler):
     """Serves files. It is also the browser's proxy for every other host, and refuses those."""
 
     def do_CONNECT(self):
-        self.server.refused.append(self.path)
+        if "autofill" not in self.path:  # Chromium's own request, whatever the page
+            self.server.refused.append(self.path)
         self.send_error(403)
 
     def log_message(self, *_):
@@ -59,3 +60,18 @@ class Lesson(Notebook):
         """Run the import cell, and the cell of the first widget."""
         self.run(self.find("import nmslab"))
         return self.show(None, self.find("widgets."))
+
+    def type_and_start(self, index, source):
+        """Type over a cell and press Shift+Enter at once, without waiting for its end."""
+        self.page.evaluate(
+            """async at => {
+                const notebook = jupyterapp.shell.currentWidget.content;
+                notebook.activeCellIndex = at;
+                await notebook.scrollToItem(at);
+            }""",
+            index,
+        )
+        self.page.locator(".jp-Cell.jp-mod-active .cm-content").click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(source)
+        self.page.keyboard.press("Shift+Enter")

@@ -262,7 +262,8 @@ def test_a_dragged_answer_survives_a_cell_that_fails(shell):
     shell.run_cell("mine = sketch.answer(...)", store_history=True)
     answer = {"boxes": [[1, 1, 5, 5]], "scores": [0.9]}
     assert shell.user_ns["mine"] == answer
-    assert shell.rl_next_input == f"mine = sketch.answer({answer})"
+    [payload] = shell.payload_manager.read_payload()
+    assert payload["text"] == f"mine = sketch.answer({answer})"
     shell.run_cell("mine = sketch.answer('typed')", store_history=True)
     assert shell.user_ns["mine"] == "typed"
 

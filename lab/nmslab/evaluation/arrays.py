@@ -57,10 +57,11 @@ def stable_sort(keys: Indices) -> tuple[Indices, Indices]:
     if int(keys.max(initial=0)).bit_length() + bits > 63:
         order = np.argsort(keys, kind="stable")
         return keys[order], order
-    packed = keys << bits
+    packed = keys.astype(np.int64, copy=False) << bits  # in a browser tab, indices have 32 bits
     packed |= np.arange(len(keys))
     packed.sort()
-    return packed >> bits, packed & ((1 << bits) - 1)
+    order = (packed & ((1 << bits) - 1)).astype(np.intp, copy=False)
+    return (packed >> bits).astype(keys.dtype, copy=False), order
 
 
 def best_first(groups: Indices, values: NDArray[Any]) -> Indices:
@@ -69,4 +70,5 @@ def best_first(groups: Indices, values: NDArray[Any]) -> Indices:
     in_order = values[rising]
     level = np.zeros(len(values), np.intp)
     level[rising[1:]] = np.cumsum(in_order[1:] != in_order[:-1])
-    return stable_sort(groups * len(values) + (len(values) - 1) - level)[1]
+    last_places = groups.astype(np.int64, copy=False) * len(values) + (len(values) - 1)
+    return stable_sort(last_places - level)[1]

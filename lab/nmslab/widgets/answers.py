@@ -61,7 +61,9 @@ def write_into_cell(widget: object, value: Any, if_lost: Callable[[], None]) -> 
         return False
     _rewritten.clear()
     _rewritten[running] = changed
-    shell.set_next_input(changed, replace=True)
+    # What ipykernel's `set_next_input` sends. In a browser tab, that method sends nothing.
+    payload = {"source": "set_next_input", "text": changed, "replace": True}
+    shell.payload_manager.write_payload(payload)
 
     def after_cell(result: Any) -> None:
         shell.events.unregister("post_run_cell", after_cell)

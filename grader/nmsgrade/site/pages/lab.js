@@ -35,7 +35,7 @@ function watchNotebooks() {
 async function notebooksIn(path) {
   const { contents } = app.serviceManager;
   const found = [];
-  for (const entry of (await contents.get(path)).content) {
+  for (const entry of (await contents.get(path, { content: true })).content) {
     if (entry.type === "directory") found.push(...(await notebooksIn(entry.path)));
     else if (entry.name.endsWith(".ipynb")) found.push(await contents.get(entry.path, { content: true }));
   }
