@@ -17,16 +17,16 @@ from nmslab.suppression import nms, score_filter, soft_nms
 from nmslab.table import BoxTable
 
 __all__ = [
-    "best_threshold",
-    "error_type",
     "BoxTable",
     "all_point_ap",
     "assign_anchors",
+    "best_threshold",
     "box_area",
     "compute_iou",
     "cxcywh_to_xyxy",
     "eleven_point_ap",
     "envelope",
+    "error_type",
     "evaluate",
     "flip_boxes",
     "focal_loss",

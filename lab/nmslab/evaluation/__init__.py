@@ -9,16 +9,16 @@ from nmslab.evaluation.records import mean_ap
 from nmslab.evaluation.result import Evaluation
 
 __all__ = [
-    "error_type",
-    "scored_hits",
-    "sweep",
     "CONVENTIONS",
     "ERROR_TYPES",
     "Convention",
     "Evaluation",
     "best_threshold",
+    "error_type",
     "error_types",
     "evaluate",
     "evaluate_scenes",
     "mean_ap",
+    "scored_hits",
+    "sweep",
 ]

@@ -58,14 +58,15 @@ def plan(notebook: Notebook, lesson: Notebook) -> Plan:
     """The plan for a learner's copy of a lesson as it was released."""
     placed = _rejoined(_placed(notebook.cells, lesson.cells))
     written = _written(placed, lesson.cells)
-    edited = {
-        place
-        for place, cell in placed
-        if place is not None and lesson.cells[place].solution and cell.kind == "code"
-        if cell.text != lesson.cells[place].text
-    }
-    # A pasted copy that was left blank must not undo the one that was filled in.
-    kept = [(p, c) for p, c in placed if p not in edited or c.text != lesson.cells[p or 0].text]
+    kept: list[Placed] = []
+    edited: set[int] = set()
+    for place, cell in placed:
+        if place is not None and lesson.cells[place].solution and cell.kind == "code":
+            if cell.text != lesson.cells[place].text:
+                edited.add(place)
+            elif place in edited:
+                continue  # a pasted copy that was left blank must not undo the one filled in
+        kept.append((place, cell))
     steps = _steps(_restored(kept, lesson.cells), lesson.cells)
     repairs = _repairs(notebook.cells, placed, lesson.cells)
     return Plan(steps, written, repairs, len(edited) + len(written))
