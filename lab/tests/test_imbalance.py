@@ -108,3 +108,12 @@ def test_an_unusable_result_leaves_the_reference_running(result):
 def test_an_empty_batch_is_drawn():
     for widget in (widgets.LossShare([], []), widgets.Mining([], [])):
         assert "<svg" in frame(widget) and 'role="alert"' not in frame(widget)
+
+
+def test_what_a_wrong_function_prints_is_shown():
+    def hard_negatives(losses, labels, ratio):
+        print("my ratio is", ratio)
+        return [1]
+
+    mining = frame(widgets.Mining([1, 2, 3], [1, 0, 0], 1, hard_negatives=hard_negatives))
+    assert 'data-level="differs"' in mining and "<pre>my ratio is 1</pre>" in mining

@@ -5,11 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from nmslab.drawing.view import View
 from nmslab.widgets.board import Board
-
-# A picture is drawn this small and then stretched, which enlarges its labels and lines alike.
-WIDTH, TALLEST = 380, 286
 
 
 @dataclass(frozen=True)
@@ -48,26 +44,10 @@ class Slide:
 
 def projected(kind: type[Board], *args: Any, **options: Any) -> partial[Board]:
     """A recipe for `kind(*args, **options)`, drawn large."""
-    return partial(type(kind.__name__, (Enlarged, kind), {}), *args, **options)
+    return partial(_enlarged, kind, *args, **options)
 
 
-class Enlarged(Board):
-    """A widget that can be read from the back row, and put back as it was prepared."""
-
-    _prepared: Mapping[str, Any] = {}
-
-    def prepare(self, traits: Mapping[str, Any]) -> None:
-        """Undo every edit, and draw one frame with these traits."""
-        if not self._prepared:
-            self._prepared = {name: getattr(self, name) for name in self._settings}
-            self._bounds.clear()  # frame the boxes closely
-        self._live = False
-        self._on_reset()
-        self._on_select(None)
-        for name, value in {**self._prepared, **traits}.items():
-            setattr(self, name, value)
-        self._live = True
-        self._refresh()
-
-    def _view(self, image: int, *args: Any, **options: Any) -> View:
-        return super()._view(image, WIDTH, TALLEST)
+def _enlarged(kind: type[Board], /, *args: Any, **options: Any) -> Board:
+    board = kind(*args, **options)
+    board.enlarge()
+    return board

@@ -23,7 +23,7 @@ from nmslab.drawing.stage import LOOKS, Mark
 from nmslab.inputs import Floats
 from nmslab.precision import envelope
 
-LEFT, TOP, RIGHT, BOTTOM = 44, 14, 14, 36  # margins
+LEFT, TOP, RIGHT, BOTTOM = 50, 14, 14, 36  # margins
 MOST_DOTS, MOST_NAMES = 60, 12
 
 
@@ -41,7 +41,7 @@ def chart(
     """The curve. `marks` names its points, `points` shows where AP samples it, `operating` is the
     index of the point that τ_s picks, and `reference` is a second curve to compare with."""
     finite = np.isfinite(precisions) & np.isfinite(recalls)
-    axes = _Axes(width, height)
+    axes = Axes(width, height)
     drawn = np.flatnonzero(finite).tolist()
     p, r = precisions[finite], recalls[finite]
     few = len(drawn) <= MOST_DOTS
@@ -85,21 +85,27 @@ def chart(
     )
 
 
-class _Axes:
+class Axes:
+    """Where a recall and a precision land in a picture of this size."""
+
     def __init__(self, width: float, height: float) -> None:
         self.across, self.up = width - LEFT - RIGHT, height - TOP - BOTTOM
 
     def x(self, recall: float) -> float:
+        """How far across a recall lies."""
         return LEFT + self.across * min(max(float(recall), -0.03), 1.03)
 
     def y(self, precision: float) -> float:
+        """How far down a precision lies."""
         return TOP + self.up * (1 - min(max(float(precision), -0.03), 1.03))
 
     def line(self, precisions: Floats, recalls: Floats) -> str:
+        """The points of a `polyline`."""
         pairs = zip(precisions, recalls, strict=True)
         return " ".join(f"{self.x(r):.1f},{self.y(p):.1f}" for p, r in pairs if np.isfinite(p + r))
 
     def grid(self) -> Markup:
+        """The grid, with its ticks and titles."""
         ticks, x, y = (0, 0.25, 0.5, 0.75, 1), self.x, self.y
         lines = "".join(f"M{x(t)} {y(0)}V{y(1)}M{x(0)} {y(t)}H{x(1)}" for t in ticks)
         return join(
@@ -112,7 +118,7 @@ class _Axes:
         )
 
 
-def _area(axes: _Axes, precisions: Floats, recalls: Floats) -> Markup | None:
+def _area(axes: Axes, precisions: Floats, recalls: Floats) -> Markup | None:
     if not len(recalls):
         return None
     heights = envelope(precisions)
@@ -135,7 +141,7 @@ def _area(axes: _Axes, precisions: Floats, recalls: Floats) -> Markup | None:
     )
 
 
-def _samples(axes: _Axes, precisions: Floats, recalls: Floats, points: int) -> Markup:
+def _samples(axes: Axes, precisions: Floats, recalls: Floats, points: int) -> Markup:
     grid = np.arange(points) / (points - 1)
     heights = [precisions[recalls >= r].max(initial=0) for r in grid]
     stems = "".join(
@@ -151,7 +157,7 @@ def _samples(axes: _Axes, precisions: Floats, recalls: Floats, points: int) -> M
 
 
 def _names(
-    spots: dict[int, tuple[float, float]], marks: Sequence[Mark], axes: _Axes
+    spots: dict[int, tuple[float, float]], marks: Sequence[Mark], axes: Axes
 ) -> dict[int, Markup]:
     """A name beside each point that has room for one, clear of the points and the other names."""
     taken = [(x - 4, y - 4, x + 4, y + 4) for x, y in spots.values()]
@@ -169,7 +175,7 @@ def _names(
 
 
 def _dot(
-    axes: _Axes,
+    axes: Axes,
     precision: float,
     recall: float,
     mark: Mark | None,
@@ -197,7 +203,7 @@ def _dot(
     )
 
 
-def _operating(axes: _Axes, precision: float, recall: float) -> Markup:
+def _operating(axes: Axes, precision: float, recall: float) -> Markup:
     x, y = axes.x(recall), axes.y(precision)
     return tag(
         "g",

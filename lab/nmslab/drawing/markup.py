@@ -84,6 +84,11 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value:.2g}" if 0 < abs(value) < 10**-digits else f"{round(value, digits) + 0:.10g}"
 
 
+def coordinates(box: Any, digits: int = 3) -> str:
+    """A box's numbers in a row: 2, 2, 12.5, 10."""
+    return ", ".join(number(float(value), digits) for value in box)
+
+
 def count(amount: int, one: str, many: str = "") -> str:
     """An amount with its noun: 1 hit, 2 hits."""
     return f"{amount} {one if amount == 1 else many or one + 's'}"

@@ -157,8 +157,8 @@ def stage(
         summary,
         graph_paper(view) if backdrop is None else backdrop,
         [tag("g", layer) for layer in layers],
-        _labels(named, view, len(found) > MOST_IN_FULL),
         [_handles(mark, view) for mark in marks if handles and (mark.active or len(marks) <= 2)],
+        _labels(named, view, len(found) > MOST_IN_FULL),
         [text(line, view.width / 2, view.height + 9 + 17 * row) for row, line in enumerate(footer)],
     )
 

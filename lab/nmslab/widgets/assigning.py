@@ -19,7 +19,8 @@ from nmslab.inputs import Boxes, Indices, as_boxes, as_threshold
 from nmslab.scenes import Scene
 from nmslab.scenes.training import SIZE, STRIDE, square_anchors, three_objects
 from nmslab.widgets.board import Board
-from nmslab.widgets.controls import figures, group, row, slider, switch, table
+from nmslab.widgets.controls import figures, group, row, switch, table, threshold_slider
+from nmslab.widgets.differences import in_each_box
 from nmslab.widgets.learner import Function, Learner, numbers
 
 RULES = {"anchors": "Anchors", "points": "Points", "heat": "Heat map", "one-to-one": "One-to-one"}
@@ -106,13 +107,15 @@ class AnchorGrid(Labelled):
         anchors, truth, view = self._anchors, self.scene.gt_boxes, self._view(0)
         args = anchors, truth, self.positive_threshold, self.negative_threshold
         read = partial(_as_labels, anchors=anchors, truth=truth)
-        labels = self._learner.call("assign_anchors", args, assignment.assign_anchors(*args), read)
+        expected = assignment.assign_anchors(*args)
+        tell = partial(in_each_box, anchors, noun="the anchor")
+        labels = self._learner.call("assign_anchors", args, expected, read, tell)
         if self.claim_best:
             labels = assignment.claim_best_anchors(labels, anchors, truth)
         best = [number(value, 2) for value in iou_matrix(anchors, truth).max(axis=0, initial=0)]
         sliders = [
-            slider("positive", self.positive_threshold, 0.05),
-            slider("negative", self.negative_threshold, 0.05),
+            threshold_slider("positive", self.positive_threshold, 0.05),
+            threshold_slider("negative", self.negative_threshold, 0.05),
         ]
         options = {False: "Off", True: "On"}
         claim = switch("Claim the best anchor", "claim_best", options, self.claim_best)

@@ -20,9 +20,9 @@ from nmslab.widgets.controls import (
     group,
     legend,
     menu,
-    slider,
     stepper,
     switch,
+    threshold_slider,
 )
 from nmslab.widgets.learner import Learner
 from nmslab.widgets.scoring import Scored, Verdict, matching_sentence, score
@@ -121,10 +121,11 @@ class Bench(Board):
         parts, classes = self._parts, self._classes()
         titles = {at: scene.title or f"Scene {at}" for at, scene in enumerate(self._scenes)}
         sliders = [
-            parts.suppression and slider("nms", self.nms_threshold, used=self.method != "none"),
+            parts.suppression
+            and threshold_slider("nms", self.nms_threshold, used=self.method != "none"),
             (parts.score_slider or (parts.matching and self.score_threshold is not None))
-            and slider("score", self.score_threshold, *self._score_range()),
-            parts.matching and slider("match", self.match_threshold),
+            and threshold_slider("score", self.score_threshold, *self._score_range()),
+            parts.matching and threshold_slider("match", self.match_threshold),
         ]
         switches = [
             len(titles) > len(self._images())
@@ -218,7 +219,7 @@ class Bench(Board):
                 number(scored.precisions[counted[-1]], 2) if counted else "none"
             )
             values["recall at τₛ"] = number(scored.recalls[counted[-1]], 2) if counted else "0"
-        picture = panels.curve(scored, marks[:seen], values, self.points, operating)
+        picture = panels.curve(scored, marks[:seen], values, self.points, operating, self._enlarged)
         return sentence, join(picture, panels.verdicts(marks, tally, seen, scored))
 
     def _areas(self, analysis: Analysis, scored: Scored, seen: int) -> dict[str, str]:

@@ -6,6 +6,8 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const unique = () => Math.random().toString(36).slice(2);
 const numbers = (text) => text.split(" ").map(Number);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const area = (box) => (box[2] - box[0]) * (box[3] - box[1]);
+const offMiddle = (value, low, high) => Math.abs(2 * value - low - high) / (high - low); // 1 at either end
 
 /** Make `live`'s children like `wanted`'s, in place, so that focus and drags survive a frame. */
 function morph(live, wanted) {
@@ -71,22 +73,27 @@ function locate(stage, event) {
   };
 }
 
-/** What the pointer would grab: a label, else the nearest corner or edge, else the smallest box. */
+/** What the pointer would grab: a corner, a label, a box's middle, an edge, or else the smallest box. */
 function grab(stage, event) {
   const { at: [x, y], reach } = locate(stage, event);
   const label = event.target.closest("[data-label]")?.dataset.key;
+  const near = (box) => x > box[0] - reach && x < box[2] + reach && y > box[1] - reach && y < box[3] + reach;
+  const candidates = [...stage.querySelectorAll("[data-at]")]
+    .map(({ dataset }) => ({ dataset, box: numbers(dataset.at) }))
+    .filter(({ dataset, box }) => near(box) || label === dataset.key);
+  const smallest = Math.min(...candidates.map(({ box }) => area(box)));
   let best = null;
-  for (const { dataset } of stage.querySelectorAll("[data-at]")) {
-    const box = numbers(dataset.at);
-    const near = x > box[0] - reach && x < box[2] + reach && y > box[1] - reach && y < box[3] + reach;
-    if (!near && label !== dataset.key) continue;
+  for (const { dataset, box } of candidates) {
     const corner = [x < (box[0] + box[2]) / 2 ? 0 : 2, y < (box[1] + box[3]) / 2 ? 1 : 3];
     const gaps = [Math.abs(x - box[corner[0]]) / reach, Math.abs(y - box[corner[1]]) / reach];
     const onCorner = Math.max(...gaps) < 1;
     const favour = "active" in dataset ? 0.5 : "truth" in dataset ? -0.1 : 0;
-    let cost = 6 + Math.atan((box[2] - box[0]) * (box[3] - box[1]) / reach ** 2 / 100);
+    const offCentre = Math.max(offMiddle(x, box[0], box[2]), offMiddle(y, box[1], box[3]));
+    const inMiddle = offCentre < 0.5 && area(box) <= 3 * smallest; // a far smaller box stays within reach
+    let cost = 6 + Math.atan(area(box) / reach ** 2 / 100);
     if (onCorner) cost = Math.max(...gaps) - favour;
     else if (label === dataset.key) cost = 2;
+    else if (inMiddle) cost = 2.5 + offCentre + ("truth" in dataset ? 0.1 : 0);
     else if (Math.min(...gaps) < 1) cost = 4 + Math.min(...gaps) - favour;
     if (!best || cost <= best.cost) best = { key: dataset.key, box, corner: onCorner && corner, cost };
   }

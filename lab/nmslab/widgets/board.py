@@ -4,7 +4,7 @@ The browser sends a batch of actions and waits for the frame that acknowledges i
 merges what the pointer does, so no backlog builds up behind a slow function.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,8 @@ from nmslab.widgets.learner import Learner
 
 HERE = Path(__file__).parent
 KEYS = "Keys: N or P picks a box, arrows move it, Shift+arrows resize it."
+# For a projector, a scene is drawn this small and stretched, which enlarges labels and lines alike.
+PROJECTED = 380, 286
 # An output of its own, as a saved widget leaves only an error. It stands in for a missing board.
 STAND_IN = """<style>
 .jp-OutputArea-child:not(:has(.nms-board)) + * .nms-stand-in { display: block !important; }
@@ -48,11 +50,27 @@ class Board(Editor):
     _settings: tuple[str, ...] = ("nms_threshold", "score_threshold", "match_threshold", "image")
 
     def __init__(self, scenes: Sequence[Scene], learner: Learner, **settings: Any) -> None:
-        self._learner, self._live = learner, False
+        self._learner, self._live, self._enlarged = learner, False, False
         self._acknowledged = self._problem = ""
         super().__init__(scenes, **settings)
         self.observe(lambda change: self._refresh(), names=list(self._settings))
         self.on_msg(self._receive)
+        self._as_made = {name: getattr(self, name) for name in self._settings}
+
+    def enlarge(self) -> None:
+        """From now on, draw pictures that can be read from the back row."""
+        self._enlarged = True
+        self._bounds.clear()  # frame the boxes closely
+
+    def prepare(self, traits: Mapping[str, Any]) -> None:
+        """Undo every edit and setting, and draw one frame with these traits."""
+        self._live = False
+        self._on_reset()
+        self._on_select(None)
+        for name, value in {**self._as_made, **traits}.items():
+            setattr(self, name, value)
+        self._live = True
+        self._refresh()
 
     @traitlets.validate("nms_threshold", "match_threshold")
     def _check_overlap(self, proposal: Any) -> float:
@@ -133,6 +151,8 @@ class Board(Editor):
     # What subclasses draw with
 
     def _view(self, image: int, width: float = 480, tallest: float = 350) -> View:
+        if self._enlarged:
+            width, tallest = PROJECTED
         margin = 4 if self._scenes[image].jpeg else 28
         return View.of(self._bounds_of(image), width, tallest + 2 * (28 - margin), margin)
 

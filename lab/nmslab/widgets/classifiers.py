@@ -9,11 +9,11 @@ import numpy as np
 import traitlets
 
 from nmslab.classifier import Run
-from nmslab.drawing.chart import _Axes
+from nmslab.drawing.chart import Axes
 from nmslab.drawing.markup import BLUE, COLOURS, GREY, PINK, Markup, join, picture, tag, text
 from nmslab.inputs import Floats
 from nmslab.widgets.board import Board
-from nmslab.widgets.controls import group, row, slider, switch, table
+from nmslab.widgets.controls import group, row, switch, table, threshold_slider
 from nmslab.widgets.learner import Learner
 
 PENS = ((GREY, "2 3"), (PINK, "7 3"), (BLUE, None))  # colour and dash
@@ -43,7 +43,7 @@ class Classifiers(Board):
         return join(
             group(
                 "controls",
-                group("sliders", slider("score", self.score_threshold)),
+                group("sliders", threshold_slider("score", self.score_threshold)),
                 group("switches", switch("Seed", "seed", seeds, self.seed)),
             ),
             group(
@@ -75,7 +75,7 @@ class Classifiers(Board):
 
 
 def _curves(runs: Mapping[str, Run], threshold: float) -> Markup:
-    axes, parts, dots = _Axes(WIDTH, HEIGHT), [], []
+    axes, parts, dots = Axes(WIDTH, HEIGHT), [], []
     for place, ((name, run), (colour, dash)) in enumerate(zip(runs.items(), cycle(PENS))):
         precisions, recalls = run.curve()
         at_hit = np.diff(recalls, prepend=0) > 0

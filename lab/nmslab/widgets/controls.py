@@ -5,9 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from nmslab.drawing.markup import COLOURS, Markup, join, number, tag
+from nmslab.drawing.markup import BLUE, COLOURS, Markup, coordinates, join, number, tag
 from nmslab.drawing.pictures import class_name
 from nmslab.drawing.stage import LOOKS, Mark
 from nmslab.scenes import Scene
@@ -30,6 +28,42 @@ def group(name: str, *children: Any, **attributes: Any) -> Markup:
 
 
 def slider(
+    label: str,
+    trait: str,
+    value: float | None,
+    span: tuple[float, float, float],
+    *,
+    symbol: str = "",
+    meaning: str = "",
+    colour: str = BLUE,
+    used: bool = True,
+) -> Markup:
+    """A slider over (low, high, step), stretched to reach its value. None reads as "off"."""
+    low, high, step = span
+    place = low if value is None else value
+    high = max(high, place)
+    reading = "off" if value is None or not used else number(value)
+    return tag(
+        "label",
+        tag("span", f"{label} ", symbol and tag("b", symbol), tag("output", reading)),
+        tag(
+            "input",
+            type="range",
+            min=str(low),
+            max=str(high),
+            step=str(step),
+            value=str(place),
+            data_set=trait,
+            aria_label=label,
+            disabled=not used and "",
+        ),
+        meaning and tag("small", meaning),
+        class_="nms-slider",
+        style=f"--own:{colour};--share:{(place - low) / (high - low):.1%}",
+    )
+
+
+def threshold_slider(
     name: str,
     value: float | None,
     low: float = 0,
@@ -38,31 +72,17 @@ def slider(
     *,
     used: bool = True,
 ) -> Markup:
-    """One of the three thresholds, in its own colour. None is a threshold that is off."""
+    """The slider of a threshold, with its own symbol and colour."""
     label, subscript, meaning = THRESHOLDS[name]
-    share = 0 if value is None else (value - low) / (high - low)
-    return tag(
-        "label",
-        tag(
-            "span",
-            f"{label} ",
-            tag("b", "τ", tag("sub", subscript)),
-            tag("output", "off" if value is None or not used else number(value)),
-        ),
-        tag(
-            "input",
-            type="range",
-            min=str(low),
-            max=str(high),
-            step=str(step),
-            value=str(low if value is None else value),
-            data_set=f"{name}_threshold",
-            aria_label=label,
-            disabled=not used and "",
-        ),
-        tag("small", meaning),
-        class_="nms-slider",
-        style=f"--own:{COLOURS.get(name, 'var(--accent)')};--share:{share:.1%}",
+    return slider(
+        label,
+        f"{name}_threshold",
+        value,
+        (low, high, step),
+        symbol=join("τ", tag("sub", subscript)),
+        meaning=meaning,
+        colour=COLOURS.get(name, BLUE),
+        used=used,
     )
 
 
@@ -113,8 +133,7 @@ def button(
 
 def box_fields(mark: Mark, scene: Scene, classes: Sequence[Any], editable: bool) -> Markup:
     """A box's corners; if it is editable, also its score, its class and a way to delete it."""
-    corners = ", ".join(number(value) for value in np.asarray(mark.box).tolist())
-    parts = [tag("span", tag("b", mark.name), f" ({corners})", aria_live="polite")]
+    parts = [tag("span", tag("b", mark.name), f" ({coordinates(mark.box)})", aria_live="polite")]
     if editable and not mark.is_truth:
         score = str(scene.scores[mark.index])
         field = tag(

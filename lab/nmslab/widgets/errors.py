@@ -1,6 +1,7 @@
 """Why each false alarm is one, and the AP that each type of error costs."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -35,7 +36,16 @@ from nmslab.evaluation.text import decimal
 from nmslab.inputs import Boxes, Floats, as_threshold
 from nmslab.scenes import Scene, box_name
 from nmslab.widgets.board import Board
-from nmslab.widgets.controls import button, chip, figures, group, row, slider, switch, table
+from nmslab.widgets.controls import (
+    button,
+    chip,
+    figures,
+    group,
+    row,
+    switch,
+    table,
+    threshold_slider,
+)
 from nmslab.widgets.learner import Function, Learner
 
 ALARM_TYPES = ERROR_TYPES[:MISS]
@@ -80,7 +90,10 @@ class ErrorTypes(Board):
         scene = group("scene", self._stage(0, marks, self._view(0)), self._toolbar(marks))
         return group(
             "whole",
-            group("controls", group("sliders", slider("match", self.match_threshold, 0.15, 0.95))),
+            group(
+                "controls",
+                group("sliders", threshold_slider("match", self.match_threshold, 0.15, 0.95)),
+            ),
             group("panels", scene, group("side", side)),
         )
 
@@ -94,9 +107,9 @@ class ErrorTypes(Board):
         if right == "hit":
             return right
         args = [*self._surroundings(index), self.match_threshold, self._background]
-        names = [box_name(index, len(self.scene.boxes))]
+        tell = partial(_tell, box_name(index, len(self.scene.boxes)))
         expected = ERROR_TYPES.index(right)
-        return ERROR_TYPES[self._learner.call("error_type", args, expected, _read, names=names)]
+        return ERROR_TYPES[self._learner.call("error_type", args, expected, _read, tell)]
 
 
 class ErrorCosts(Board):
@@ -154,7 +167,7 @@ class ErrorCosts(Board):
             switch("An example of", "kind", {name: name for name in ERROR_TYPES}, self.kind),
             button("Another", "example"),
         ]
-        threshold = group("sliders", slider("match", self.match_threshold, 0.15, 0.95))
+        threshold = group("sliders", threshold_slider("match", self.match_threshold, 0.15, 0.95))
         stage = self._stage(self.image, marks, self._view(self.image))
         side = [
             figures({"mAP": decimal(errors.mean_ap), "images": len(self._scenes)}),
@@ -171,6 +184,10 @@ def _read(value: Any) -> int:
     if spelled(value) not in ALARM_TYPES:
         raise ValueError(f"one of the words {', '.join(ALARM_TYPES)}")
     return ALARM_TYPES.index(spelled(value))
+
+
+def _tell(name: str, yours: int, right: int) -> str:
+    return f"For {name}, yours says {ERROR_TYPES[yours]}, not {ERROR_TYPES[right]}."
 
 
 def _typed_marks(scene: Scene, types: list[str], misses: list[int], image: int = 0) -> list[Mark]:

@@ -1,6 +1,5 @@
 """Where a batch's loss comes from, and which negatives mining selects."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,11 +9,10 @@ from numpy.typing import ArrayLike
 
 from nmslab import imbalance
 from nmslab.drawing.losses import loss_bars, loss_curve
-from nmslab.drawing.markup import BLUE, GREEN, GREY, PINK, Markup, join, number, tag
+from nmslab.drawing.markup import GREEN, GREY, PINK, Markup, join, number, tag
 from nmslab.inputs import Floats, Indices, as_count, as_scores
 from nmslab.widgets.board import Board
-from nmslab.widgets.controls import figures, group, row, table
-from nmslab.widgets.differences import agree
+from nmslab.widgets.controls import figures, group, row, slider, table
 from nmslab.widgets.learner import Function, Learner, indices, numbers
 
 EASY = 0.1  # background is easy up to this probability
@@ -66,8 +64,17 @@ class LossShare(Board):
             "of the loss is theirs": _percent(losses, easy),
         }
         sliders = [
-            _slider("Focus", "γ", "gamma", self.gamma, 5, 0.1, "0 is cross-entropy"),
-            _slider("Balance", "α", "alpha", self.alpha, 1, 0.05, "0.5 weighs both classes alike"),
+            slider(
+                "Focus", "gamma", self.gamma, (0, 5, 0.1), symbol="γ", meaning="0 is cross-entropy"
+            ),
+            slider(
+                "Balance",
+                "alpha",
+                self.alpha,
+                (0, 1, 0.05),
+                symbol="α",
+                meaning="0.5 weighs both classes alike",
+            ),
         ]
         shares = table(["", "examples", "share of the loss", ""], rows, "Shares of the loss")
         return join(
@@ -82,15 +89,15 @@ class LossShare(Board):
     def _losses(self, p: Floats, labels: Indices, alpha: float) -> Floats:
         expected = imbalance.focal_loss(p, labels, self.gamma, alpha)
 
-        def tell(yours: Floats) -> str:
-            at = np.abs(yours - expected).argmax()
+        def tell(yours: Floats, right: Floats) -> str:
+            at = np.abs(yours - right).argmax()
             return (
                 f"For p = {number(p[at])} and label {labels[at]}, at α = {number(alpha)}, "
-                f"yours gives {number(yours[at], 6)} and the reference {number(expected[at], 6)}."
+                f"yours gives {number(yours[at], 6)} and the reference {number(right[at], 6)}."
             )
 
         args, read = [p, labels, self.gamma, alpha], partial(_finite, count=len(p))
-        return _answer(self._learner, "focal_loss", args, expected, read, tell)
+        return self._learner.call("focal_loss", args, expected, read, tell)
 
 
 class Mining(Board):
@@ -120,44 +127,24 @@ class Mining(Board):
         expected = imbalance.hard_negatives(*args)
         read = partial(indices, count=len(self._labels), wanted="a list of indices of examples")
 
-        def tell(yours: Indices) -> str:
-            return f"Yours selects {yours.tolist()!s:.80}, the reference {expected.tolist()!s:.80}."
-
-        selected = _answer(self._learner, "hard_negatives", args, expected, read, tell)
+        selected = self._learner.call("hard_negatives", args, expected, read, _tell_selected)
         background = np.flatnonzero(self._labels == 0)
         kept = np.isin(background, selected)
         headline = {
             "negatives selected": f"{kept.sum()} of {len(kept)}",
             "of the background's loss is theirs": _percent(self._losses[background], kept),
         }
-        slider = _slider("Mining", "ratio", "ratio", self.ratio, 8, 1, "negatives for each object")
+        meaning = "negatives for each object"
+        ratio = slider("Mining", "ratio", self.ratio, (0, 8, 1), symbol="ratio", meaning=meaning)
         return join(
-            group("controls", group("sliders", slider)),
+            group("controls", group("sliders", ratio)),
             figures(headline),
             group("curve", loss_bars(self._losses, self._labels, selected.tolist(), width=720)),
         )
 
 
-def _answer(
-    learner: Learner,
-    name: str,
-    args: Sequence[Any],
-    expected: Any,
-    read: Function,
-    tell: Callable[[Any], str],
-) -> Any:
-    """The learner's answer, or else `expected`. `tell` says how a wrong one differs."""
-    answer = expected
-
-    def differs(value: Any) -> bool:
-        nonlocal answer
-        if not agree(answer := read(value), expected):
-            learner.note(name, "differs", f"is running, and differs. {tell(answer)}")
-            return True
-        return False
-
-    learner.call(name, args, False, differs)
-    return answer
+def _tell_selected(yours: Indices, right: Indices) -> str:
+    return f"Yours selects {yours.tolist()!s:.80}, the reference {right.tolist()!s:.80}."
 
 
 def _finite(value: Any, count: int) -> Floats:
@@ -179,18 +166,3 @@ def _gauge(losses: Floats, among: Any, colour: str) -> Markup:
     filled = f"{np.nan_to_num(_share(losses, among)):.1%}"
     wash = f"linear-gradient(to right,{colour} {filled},var(--wash) 0)"
     return tag("div", style=f"min-width:130px;height:22px;border-radius:3px;background:{wash}")
-
-
-def _slider(
-    label: str, symbol: str, trait: str, value: float, high: float, step: float, meaning: str
-) -> Markup:
-    high = max(high, value)
-    limits = {"min": 0, "max": high, "step": step, "value": str(value)}
-    return tag(
-        "label",
-        tag("span", f"{label} ", tag("b", symbol), tag("output", number(value))),
-        tag("input", type="range", **limits, data_set=trait, aria_label=f"{label} {symbol}"),
-        tag("small", meaning),
-        class_="nms-slider",
-        style=f"--own:{BLUE};--share:{value / high:.1%}",
-    )

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from nmslab import guard
 from nmslab.boxes import iou
 from nmslab.inputs import Boxes, Floats
-from nmslab.widgets.differences import agree, first_difference
+from nmslab.widgets.differences import agree, in_each_pair, in_number
 
 Function = Callable[..., Any]
 SECONDS = 1.5
@@ -47,12 +48,12 @@ class Learner:
         args: Sequence[Any],
         expected: Any,
         read: Function,
+        tell: Callable[[Any, Any], str] = in_number,
         through: Callable[[Function], Function] = lambda function: function,
-        names: Sequence[str] = (),
     ) -> Any:
         """The learner's answer as `read` reads it, or `expected` if there is none to use.
 
-        `names` are those of the boxes in `args`.
+        `tell(answer, expected)` says how a wrong answer differs.
         """
         if name not in self.functions:
             return expected
@@ -83,20 +84,10 @@ class Learner:
                 )
                 return expected
             if agree(answer, expected):
-                self.note(
-                    name,
-                    "agrees",
-                    "is running, and agrees with the reference on this scene.",
-                    outcome.printed,
-                )
+                level, words = "agrees", "agrees with the reference on this scene."
             else:
-                self.note(
-                    name,
-                    "differs",
-                    "is running, and differs from the reference. "
-                    + first_difference(name, args, names, answer, expected),
-                    outcome.printed,
-                )
+                level, words = "differs", f"differs from the reference. {tell(answer, expected)}"
+            self.note(name, level, f"is running, and {words}", outcome.printed)
             return answer
         return expected
 
@@ -117,6 +108,7 @@ class Learner:
             [rows, columns],
             expected,
             lambda value: numbers(value, expected.shape, "one number for each pair of boxes"),
+            partial(in_each_pair, rows, columns),
             _on_all_pairs,
         )
 

@@ -14,6 +14,7 @@ from nmslab.scenes import Scene, records
 from nmslab.widgets.analysis import Analysis
 from nmslab.widgets.bench import METHODS, Bench, Parts
 from nmslab.widgets.controls import group, row, table
+from nmslab.widgets.differences import in_classes
 from nmslab.widgets.learner import Function, Learner
 from nmslab.widgets.scoring import read_mean_ap, score
 
@@ -202,7 +203,7 @@ class ManyImages(Bench):
         args: list[Any] = [*records(self._scenes), self.match_threshold]
         expected = evaluation.mean_ap(*args, points=self.points)
         if self.points is None:
-            return self._learner.call("mean_ap", args, expected, read_mean_ap)
+            return self._learner.call("mean_ap", args, expected, read_mean_ap, in_classes)
         if self._learner.functions:
             self._learner.note(
                 "mean_ap", "reference", "computes all-point AP, so the reference is running."

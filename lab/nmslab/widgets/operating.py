@@ -17,10 +17,10 @@ from nmslab.evaluation.text import decimal
 from nmslab.scenes import Scene
 from nmslab.suppression import score_filter
 from nmslab.widgets.board import Board
-from nmslab.widgets.controls import figures, group, legend, menu, row, table
+from nmslab.widgets.controls import figures, group, legend, menu, row, slider, table
 from nmslab.widgets.learner import Function, Learner, numbers
 
-DEAREST = 20  # where the sliders end
+PRICES = (0, 20, 1)  # the sliders' ends and step
 HEADINGS = ["", "τₛ", "misses", "false alarms", "precision", "recall", "cost"]
 
 
@@ -67,8 +67,10 @@ class CheapestThreshold(Board):
         self._highlight(marks)
         stage = self._stage(self.image, marks, self._view(self.image))
         sliders = [
-            _price("A miss costs", "miss_cost", self.miss_cost, GOLD),
-            _price("A false alarm costs", "false_alarm_cost", self.false_alarm_cost, RED),
+            slider("A miss costs", "miss_cost", self.miss_cost, PRICES, colour=GOLD),
+            slider(
+                "A false alarm costs", "false_alarm_cost", self.false_alarm_cost, PRICES, colour=RED
+            ),
         ]
         titles = {at: scene.title or f"Image {at}" for at, scene in enumerate(self._scenes)}
         picker = group("switches", menu("On show", titles, self.image, data_set="image"))
@@ -114,15 +116,3 @@ def _row(name: str, point: OperatingPoint) -> Markup:
     shares = decimal(point.precision), decimal(point.recall)
     cells = [name, _level(point.threshold), point.misses, point.false_alarms, *shares]
     return row([*cells, tag("b", number(point.cost))], data_split=name)
-
-
-def _price(label: str, trait: str, value: float, colour: str) -> Markup:
-    most = max(DEAREST, value)
-    ends = {"min": 0, "max": str(most), "step": 1, "value": str(value)}
-    return tag(
-        "label",
-        tag("span", label, tag("output", number(value))),
-        tag("input", type="range", **ends, data_set=trait, aria_label=label),
-        class_="nms-slider",
-        style=f"--own:{colour};--share:{value / most:.1%}",
-    )

@@ -14,6 +14,7 @@ from nmslab.inputs import Boxes, as_boxes
 from nmslab.scenes import Scene
 from nmslab.widgets.board import Board
 from nmslab.widgets.controls import group, row, table
+from nmslab.widgets.differences import in_each_box
 from nmslab.widgets.learner import Function, Learner, numbers
 
 LAST_PIXEL = (0, 0, 1, 1)  # closed intervals count the max edges' own row and column
@@ -57,7 +58,7 @@ class Overlap(Board):
     def _working(self, pair: Boxes) -> Markup:
         a, b = pair
         read = partial(numbers, shape=(2,), wanted="one area for each box: shape (2,) for (2, 4)")
-        areas = self._learner.call("box_area", [pair], area(pair), read)
+        areas = self._learner.call("box_area", [pair], area(pair), read, partial(in_each_box, pair))
         shared = float(intersection(a, b))
         union = float(areas.sum()) - shared
         expected = float(iou(a, b))

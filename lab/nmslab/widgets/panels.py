@@ -53,6 +53,7 @@ def curve(
     values: Mapping[str, str],
     points: int | None,
     operating: int | None,
+    enlarged: bool,
 ) -> Markup:
     """The curve as far as the marks go, under its figures."""
     precisions, recalls = scored.precisions[: len(marks)], scored.recalls[: len(marks)]
@@ -62,8 +63,8 @@ def curve(
         precisions,
         recalls,
         marks,
-        width=440,
-        height=190,
+        width=380 if enlarged else 440,
+        height=230 if enlarged else 190,
         points=points,
         operating=operating,
         reference=reference if differs else None,

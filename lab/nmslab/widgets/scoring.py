@@ -14,6 +14,7 @@ from nmslab.inputs import Flags, Floats, Indices
 from nmslab.matching import match_detections
 from nmslab.precision import area_under, precision_recall
 from nmslab.scenes import Scene
+from nmslab.widgets.differences import in_curve, in_matching
 from nmslab.widgets.learner import Learner, indices, numbers, pair
 from nmslab.widgets.suppressing import shown
 
@@ -81,7 +82,7 @@ def _judge_class(
                 args,
                 expected,
                 partial(_read_matching, len(marks)),
-                names=[mark.name for mark in marks],
+                partial(in_matching, [mark.name for mark in marks]),
             )
         for row, verdict in verdicts.items():
             verdict.hit = bool(tp[row])
@@ -171,7 +172,8 @@ def score(ranking: Sequence[Verdict], n_gt: int, points: int | None, learner: Le
     if not n_gt:
         return Scored(*reference, np.nan, reference)
     args = [tp, order, n_gt]
-    curve = learner.call("precision_recall", args, reference, partial(_read_curve, len(tp)))
+    read = partial(_read_curve, len(tp))
+    curve = learner.call("precision_recall", args, reference, read, in_curve)
     ap = area_under(curve[0], curve[1], points)
     name = {None: "all_point_ap", 11: "eleven_point_ap"}.get(points, "")
     if name in learner.functions:

@@ -13,7 +13,7 @@ from nmslab.drawing.stage import Mark
 from nmslab.inputs import Flags, Floats, Indices
 from nmslab.scenes import Scene, box_name
 from nmslab.suppression import nms, soft_nms
-from nmslab.widgets.differences import agree
+from nmslab.widgets.differences import agree, in_decayed, in_kept
 from nmslab.widgets.learner import Learner, indices, numbers, pair
 
 SCORE_DROP = 0.1
@@ -90,12 +90,11 @@ class Suppressing:
             called = [self.name(row) for row in rows.tolist()]
             if self.rule.method == "soft":
                 args.append(SCORE_DROP)
-                keep, finals = learner.call(
-                    "soft_nms", args, soft_nms(*args), partial(_read_soft, len(rows)), names=called
-                )
+                read, tell = partial(_read_soft, len(rows)), partial(in_decayed, called)
+                keep, finals = learner.call("soft_nms", args, soft_nms(*args), read, tell)
             else:
-                read = partial(indices, count=len(rows), wanted="a list of indices into boxes")
-                keep = learner.call("nms", args, nms(*args), read, names=called)
+                read_kept = partial(indices, count=len(rows), wanted="a list of indices into boxes")
+                keep = learner.call("nms", args, nms(*args), read_kept, partial(in_kept, called))
                 finals = scores[keep]
             kept.update(zip(rows[keep].tolist(), finals.tolist(), strict=True))
         return dict(sorted(kept.items(), key=lambda item: -item[1])) if len(groups) > 1 else kept

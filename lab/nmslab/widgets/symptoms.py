@@ -3,13 +3,12 @@
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import traitlets
 
 from nmslab.boxes import iou_matrix, ranked
 from nmslab.drawing.chart import chart
 from nmslab.drawing.greyscale import grey_address
-from nmslab.drawing.markup import Markup, join, number, tag
+from nmslab.drawing.markup import Markup, coordinates, join, number, tag
 from nmslab.drawing.pictures import scene_marks, truth_marks
 from nmslab.drawing.stage import Mark, photo, stage
 from nmslab.drawing.view import View
@@ -20,7 +19,16 @@ from nmslab.pipelines.belt import HEIGHT, WIDTH
 from nmslab.pipelines.stages import IMAGES
 from nmslab.scenes import Scene
 from nmslab.widgets.board import Board
-from nmslab.widgets.controls import chip, figures, group, legend, row, slider, switch, table
+from nmslab.widgets.controls import (
+    chip,
+    figures,
+    group,
+    legend,
+    row,
+    switch,
+    table,
+    threshold_slider,
+)
 from nmslab.widgets.learner import Function, Learner
 from nmslab.widgets.spares import repaired_runs
 
@@ -64,7 +72,7 @@ class Pipelines(Board):
             switch("Images", "split", SPLITS, self.split),
             switch("Page", "page", {page: str(page + 1) for page in range(IMAGES)}, self.page),
         ]
-        sliders = group("sliders", slider("match", self.match_threshold))
+        sliders = group("sliders", threshold_slider("match", self.match_threshold))
         pictures = self._test(shown) if self.split == "test" else self._training(shown)
         side = group("side", self._curve(shown), bool(self._parts) and self._comparison())
         return join(
@@ -84,7 +92,12 @@ class Pipelines(Board):
         best = iou_matrix(scene.boxes, scene.gt_boxes).max(axis=1)
         rows = [
             row(
-                [chip(mark), mark.scores, _corners(mark), number(float(best[mark.index]), 2)],
+                [
+                    chip(mark),
+                    mark.scores,
+                    coordinates(mark.box, 2),
+                    number(float(best[mark.index]), 2),
+                ],
                 data_key=mark.key,
             )
             for mark in found
@@ -135,7 +148,3 @@ class Pipelines(Board):
 def _picture(pixels: Floats, marks: list[Mark], summary: str) -> Markup:
     backdrop = photo(VIEW, grey_address(pixels), (WIDTH, HEIGHT))
     return group("curve", stage(marks, VIEW, summary, backdrop, on_photo=True))
-
-
-def _corners(mark: Mark) -> str:
-    return ", ".join(number(value, 2) for value in np.asarray(mark.box).tolist())

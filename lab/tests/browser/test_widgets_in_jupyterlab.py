@@ -139,3 +139,13 @@ def test_the_workbench_switches_between_photos(notebook):
         ".then(createImageBitmap).then(bitmap => bitmap.width)"
     )
     assert width > 100
+
+
+def test_a_box_is_grabbed_by_its_middle_though_an_edge_runs_there(notebook):
+    boxes = "[(20, 0, 60, 40), (44, 22, 48, 38)], [0.9, 0.8], [(0, 0, 40, 40)]"
+    board = notebook.show(f"widgets.Matching({boxes})")
+    notebook.drag(point(board, 44, 26), point(board, 46, 26))  # a far smaller box keeps its edge
+    expect(state(board, 1)).to_have_attribute("data-at", "46.0 22.0 50.0 38.0")
+    notebook.drag(point(board, 40, 20), point(board, 30, 20))
+    expect(state(board, 0)).to_have_attribute("data-at", "10.0 0.0 50.0 40.0")
+    expect(board.locator('[data-truth="0"]')).to_have_attribute("data-at", "0.0 0.0 40.0 40.0")
