@@ -58,6 +58,7 @@ WRONG = [
     (LOOP, "return labels", "return [{-1: -2, -2: -1}.get(x, x) for x in labels]", "swapped"),
     (LOOP, "labels = []", "labels = []; anchors[0]", "without anchors"),
     (LOOP, "labels = []", "labels = []; anchors, truth = truth, anchors", "for each object"),
+    (FLOAT32, "argmax(1), ious.max(1)", "argmax(0), ious.max(0)", "for each object"),
     (FLOAT32, "len(truth) == 0", "False", "without objects"),
     (FLOAT32, "return labels", CLAIM, "also claims"),
     (FLOAT32, "return labels", ONLY_BEST, "only one positive"),
@@ -86,6 +87,7 @@ def test_a_wrong_answer_fails_under_its_name(source, old, new, name):
     ("name", "answer"),
     [
         ("anchor_labels", {"A": "G1", "B": "g1", "C": " Ignored", "D": "NEGATIVE"}),
+        ("anchor_labels", {"A": 1, "B": "G1", "C": -2, "D": "-1"}),
         ("free_targets", {"distances": (8, 24, 24.0, 8), "pairing": ["q", "p"]}),
         ("free_targets", {"distances": "8, 24, 24, 8", "pairing": "Q P"}),
     ],
@@ -95,7 +97,8 @@ def test_short_answers_and_their_slips(name, answer):
     assert exercise.judge(answer).state == "right"
     assert exercise.judge(dict.fromkeys(answer, ...)).state == "open"
     assert exercise.judge(dict.fromkeys(answer, "pelican")).share == 0
-    for question in exercise.questions:
+    ask = exercise.questions
+    for question in ask(answer) if callable(ask) else ask:
         for slip in question.slips:
             assert exercise.judge(answer | {question.key: slip.value}).mistakes == (slip.title,)
 

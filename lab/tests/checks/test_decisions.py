@@ -55,7 +55,7 @@ WRONG_TYPES = [
     ("same >= background_iou", "same > background_iou", "an end of localisation"),
     ("other >= iou_threshold", "other > iou_threshold", "with another class"),
     ("other) <= background_iou", "other) < background_iou", "not taken as background"),
-    ("[0] + ", "", "crashes on empty"),
+    ("[0] + ", "", "crashes on an empty group"),
 ]
 WRONG_THRESHOLDS = [
     ("miss_cost=1, false_alarm_cost=1", "false_alarm_cost=1, miss_cost=1", "swapped"),
@@ -65,6 +65,7 @@ WRONG_THRESHOLDS = [
     ("return best", "return least", "the lowest cost"),
     ("np.inf, miss_cost * n_gt", "np.inf, np.inf", "keeping nothing"),
     ("cost < least", "cost <= least", "the lowest wins"),
+    ("sorted(set(scores))[::-1]", "np.unique(scores)", "the lowest wins"),
 ]
 ANSWERS = {
     "error_costs": [

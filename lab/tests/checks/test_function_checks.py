@@ -90,6 +90,7 @@ def test_the_scene_is_the_smallest_and_the_pasted_code_shows_the_same(capsys):
 def test_every_visible_case_opens_in_its_widget(name):
     exercise = getattr(check, name)
     namespace = {"np": np, "scenes": scenes, "widgets": widgets, name: exercise.reference}
+    namespace["nmslab"] = nmslab
     for trial in exercise.trials(None)[::3]:
         exec(as_code(trial.case), namespace)
         assert eval(exercise.widget, namespace)._repr_mimebundle_()

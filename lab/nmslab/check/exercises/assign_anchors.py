@@ -26,7 +26,9 @@ def imitate(slips: Slips, anchors: list[Box], truth: list[Box], high: float, low
     if not truth and anchors and "max_of_nothing" in slips:
         raise ValueError
     high, low = 0.5 if "fixed_high" in slips else high, 0.4 if "fixed_low" in slips else low
-    if "transposed" in slips:
+    if "wrong_axis" in slips and truth and not anchors:
+        raise ValueError
+    if "transposed" in slips or ("wrong_axis" in slips and truth):
         anchors, truth = truth, anchors
     ious = [[scenes.overlap(anchor, box) for box in truth] for anchor in anchors]
     labels = [_label(slips, row, high, low) for row in ious]
@@ -105,7 +107,8 @@ def narrate(case: Case) -> str:
     """The thresholds and the overlaps, from which the labels follow."""
     anchors, truth, high, low = case.values()
     if not anchors or not truth:
-        return f"There are no {'ground-truth boxes' if anchors else 'anchors'}."
+        groups = {"anchors": anchors, "objects": truth}
+        return f"There are no {' and no '.join(name for name in groups if not groups[name])}."
     pairs = [
         f"IoU({box_name(at)}, G{gt}) = {value:.3g}"
         for (at, gt), value in np.ndenumerate(scenes.overlaps(anchors, truth))
@@ -152,7 +155,7 @@ EXERCISE = Function(
     imitate=imitate,
     mistakes=[
         Mistake(
-            "transposed",
+            "transposed wrong_axis",
             "there is a label for each object, not for each anchor",
             "It is the anchors that choose. Check along which axis you look for the best IoU.",
         ),

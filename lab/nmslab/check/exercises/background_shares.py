@@ -15,7 +15,7 @@ def share(
 
 def question(key: str, gamma: float, alpha: float, nudge: str, *slips: Slip) -> Question:
     usual = [
-        Slip(1 - share(gamma, alpha), "this is the objects' share"),
+        Slip(1 - share(gamma, alpha), "this is the objects' share", "Give the background's."),
         Slip(
             share(gamma, alpha, 1, 1),
             "one example of each class is counted",

@@ -13,11 +13,10 @@ REPAIRS = {
 BILL = evaluate_scenes(street("heron", seed=4)).errors()
 COMMONEST = max(REPAIRS, key=BILL.counts.__getitem__)
 DEAREST = max(REPAIRS, key=BILL.costs.__getitem__)
-
-
-def not_a_repair(kind: str) -> Slip:
-    return Slip(kind, "this is a type of error, not a repair", "Which repair would mend it?")
-
+NOT_REPAIRS = [
+    Slip(kind, "this is a type of error, not a repair", "Name a repair from the table of four.")
+    for kind in BILL.counts
+]
 
 EXERCISE = Questions(
     id="best_repair",
@@ -32,14 +31,14 @@ EXERCISE = Questions(
             "by_count",
             REPAIRS[COMMONEST],
             "Find the most common type, and then the repair that aims at it.",
-            slips=[not_a_repair(COMMONEST)],
+            slips=NOT_REPAIRS,
         ),
         Question(
             "pays_most",
             REPAIRS[DEAREST],
             "Find the type that costs most AP, and then the repair that aims at it.",
             slips=[
-                not_a_repair(DEAREST),
+                *NOT_REPAIRS,
                 Slip(
                     REPAIRS[COMMONEST],
                     "the most common error is taken for the dearest",

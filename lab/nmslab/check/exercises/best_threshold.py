@@ -81,6 +81,8 @@ def imitate(
     if "first_dip" in slips:
         rises = (at for at in range(1, len(options)) if options[at][0] > options[at - 1][0])
         options = options[: next(rises, None)]
+    if "ascending" in slips:
+        options[1:] = options[:0:-1]
     cost, threshold = min(options[::-1] if "lowest" in slips else options, key=lambda pair: pair[0])
     return float(cost) if "returns_cost" in slips else threshold
 
@@ -167,7 +169,7 @@ EXERCISE = Function(
             minor=True,
         ),
         Mistake(
-            "lowest",
+            "lowest ascending",
             "of equally cheap thresholds, the lowest wins",
             "The rule asks for the highest, which shows the fewest boxes for that cost.",
             minor=True,

@@ -10,12 +10,18 @@ N_GT = 5
 
 def questions(customer: str, miss_cost: int, *slips: Slip) -> list[Question]:
     point = best_threshold(SCORES, TP, N_GT, miss_cost)
+    below = max(score for score in [0, *SCORES] if score < point.threshold)
+    between = Slip(
+        (point.threshold + below) / 2,
+        "this is not one of the seven scores",
+        "Name a threshold by the lowest score that it keeps.",
+    )
     return [
         Question(
             f"{customer}_threshold",
             point.threshold,
             "Price every score as a threshold. A threshold keeps its own score, too.",
-            slips=slips,
+            slips=[*slips, between],
         ),
         Question(
             f"{customer}_cost",

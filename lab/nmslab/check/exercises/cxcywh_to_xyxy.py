@@ -3,7 +3,7 @@
 from random import Random
 
 import nmslab
-from nmslab.check.cases import Case, Cases
+from nmslab.check.cases import Case
 from nmslab.check.families import conversions, scenes
 from nmslab.check.functions import Function
 from nmslab.check.mistakes import CRASHES_ON_EMPTY, Mistake, Slips
@@ -36,21 +36,14 @@ def random(rng: Random, size: int, ties: bool) -> Case:
     return {"boxes": [[(a + c) / 2, (b + d) / 2, c - a, d - b] for a, b, c, d in boxes]}
 
 
-def delicate(case: Case) -> int:
-    """No boxes, a box of zero area, or one that sticks out of the image."""
-    odd = [not w * h or min(x - w / 2, y - h / 2) < 0 for x, y, w, h in case["boxes"]]
-    return int(not odd or any(odd))
-
-
 EXERCISE = Function(
     id="cxcywh_to_xyxy",
     points=2,
     reference=nmslab.cxcywh_to_xyxy,
     forbidden=["corners"],
-    cases=Cases(
+    cases=conversions.cases(
         example={"boxes": [[10, 20, 4, 6]]},
         designed=[
-            {"boxes": []},
             {"boxes": [[5, 7, 4, 2]]},
             {"boxes": [[5, 7, 3, 1]]},
             {"boxes": [[1, 3, 4, 2]]},
@@ -58,9 +51,7 @@ EXERCISE = Function(
             {"boxes": [[0.5, 0.25, 0.25, 0.125], [0.75, 0.5, 0.125, 0.5]]},
         ],
         random=random,
-        fair=lambda case: True,
-        delicate=delicate,
-        smaller=conversions.smaller,
+        corners=nmslab.cxcywh_to_xyxy,
     ),
     imitate=imitate,
     mistakes=[
@@ -112,7 +103,7 @@ EXERCISE = Function(
     draw=lambda case, result: conversions.picture(
         [box[:2] * 2 for box in case["boxes"]], "centre", result
     ),
-    widget="widgets.Pipelines(cxcywh_to_xyxy=cxcywh_to_xyxy)",
+    widget=conversions.widget("cxcywh_to_xyxy"),
     hints=(
         "A box is 4 wide, and its centre is at x = 10. Where are its left and right edges?",
         "`boxes[:, :2]` holds all the centres, and `boxes[:, 2:]` all the sizes.",

@@ -8,7 +8,7 @@ EXERCISE = diagnosis(
     Question(
         "coordinates_stay_below",
         1,
-        "Give the smallest whole number that no coordinate in the list of detections reaches.",
+        "Find the largest coordinate in the list of detections, and round it up.",
         [Slip(128, "that is the image's width", "Read the detections' own numbers.")],
     ),
     "rescale",

@@ -17,6 +17,7 @@ EXERCISE = diagnosis(
         "decode": "The boxes fit what they have found. It is the scores that are wrong.",
         "rescale": "The boxes fit what they have found. It is the scores that are wrong.",
         "resize": "Even the smallest parcels are found, to the pixel.",
+        "match": "Matching only judges the list. It gives no scores, and the scores are wrong.",
     },
     (
         "The detections' boxes are good and the scores are bad. Where do scores come from?",

@@ -8,7 +8,7 @@ import nmslab
 from nmslab import drawing, scenes
 from nmslab.check.cases import Case, Cases
 from nmslab.check.functions import Function
-from nmslab.check.mistakes import CRASHES_ON_EMPTY, IGNORES_THRESHOLD, Mistake, Slips
+from nmslab.check.mistakes import IGNORES_THRESHOLD, Mistake, Slips
 from nmslab.check.shrink import Box, simpler_boxes, without_a_row
 from nmslab.drawing.markup import number
 from nmslab.evaluation.errors import best_ious, spelled
@@ -176,7 +176,13 @@ EXERCISE = Function(
             "The background rule includes its limit.",
             minor=True,
         ),
-        CRASHES_ON_EMPTY,
+        Mistake(
+            "crashes_on_empty",
+            "it crashes on an empty group of objects",
+            "An image may hold no object of the box's class, or none of any other. "
+            "The best IoU is then 0.",
+            minor=True,
+        ),
     ],
     narrate=narrate,
     draw=draw,

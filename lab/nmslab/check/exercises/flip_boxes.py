@@ -4,7 +4,7 @@ from random import Random
 from typing import Any
 
 import nmslab
-from nmslab.check.cases import Case, Cases
+from nmslab.check.cases import Case
 from nmslab.check.families import conversions, scenes
 from nmslab.check.functions import Function
 from nmslab.check.mistakes import CRASHES_ON_EMPTY, Mistake, Slips
@@ -40,12 +40,6 @@ def random(rng: Random, size: int, ties: bool) -> Case:
     return {"boxes": boxes, "width": int(reach) + rng.randint(1, 20)}
 
 
-def delicate(case: Case) -> int:
-    """No boxes, a box of zero area, or one that sticks out of the image."""
-    odd = [not scenes.size(box) or min(box) < 0 for box in case["boxes"]]
-    return int(not odd or any(odd))
-
-
 def draw(case: Case, result: Any) -> str:
     """The boxes before and after, in their image."""
     height = max([case["width"] / 3, *(box[3] for box in case["boxes"])])
@@ -56,10 +50,9 @@ EXERCISE = Function(
     id="flip_boxes",
     points=3,
     reference=nmslab.flip_boxes,
-    cases=Cases(
+    cases=conversions.cases(
         example={"boxes": [[10, 20, 30, 50]], "width": 128},
         designed=[
-            {"boxes": [], "width": 10},
             {"boxes": [[1, 1, 3, 4]], "width": 10},
             {"boxes": [[0, 0, 10, 2]], "width": 10},
             {"boxes": [[2, 1, 2, 4]], "width": 10},
@@ -67,9 +60,6 @@ EXERCISE = Function(
             {"boxes": [[0.125, 0.25, 0.375, 0.5]], "width": 1},
         ],
         random=random,
-        fair=lambda case: True,
-        delicate=delicate,
-        smaller=conversions.smaller,
     ),
     imitate=imitate,
     mistakes=[
@@ -119,7 +109,7 @@ EXERCISE = Function(
     ],
     narrate=lambda case: f"The image is {case['width']} wide, with the boxes `{case['boxes']}`.",
     draw=draw,
-    widget="widgets.Pipelines(flip_boxes=flip_boxes)",
+    widget=conversions.widget("flip_boxes", "width"),
     hints=(
         "An edge is 10 from the left border. After the flip, how far is it from the right one?",
         "Flip a box on paper. Which of its old edges is now its left edge?",

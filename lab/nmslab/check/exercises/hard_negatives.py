@@ -60,6 +60,14 @@ def imitate(slips: Slips, losses: list[float], labels: list[int], ratio: int) ->
     return next((form for slip, form in forms.items() if slip in slips), chosen)
 
 
+def narrate(case: Case) -> str:
+    """The batch in words. An unstable sort differs between machines, so a tie brings a reminder."""
+    words = "The losses are `{losses}` and the labels `{labels}`, at a ratio of {ratio}."
+    if len(set(case["losses"])) < len(case["losses"]):
+        words += ' Equal losses go by index; `np.argsort` promises that only with `kind="stable"`.'
+    return words.format(**case)
+
+
 def draw(case: Case, selected: Any) -> str:
     if any(type(index) is not int for index in selected):
         raise TypeError("only indices can be drawn")
@@ -140,9 +148,7 @@ EXERCISE = Function(
         ),
         CRASHES_ON_EMPTY,
     ],
-    narrate=lambda case: (
-        "The losses are `{losses}` and the labels `{labels}`, at a ratio of {ratio}.".format(**case)
-    ),
+    narrate=narrate,
     draw=draw,
     widget="widgets.Mining(losses, labels, ratio, hard_negatives=hard_negatives)",
     hints=(

@@ -5,6 +5,8 @@ from nmslab.pipelines.belt import HEIGHT, SMALL, WIDTH
 from nmslab.pipelines.detector import LEAST_SIDE
 from nmslab.pipelines.stages import SHRINKS
 
+SHRINK = max(shrink for shrink in SHRINKS if min(SMALL) / shrink >= LEAST_SIDE)
+
 EXERCISE = Questions(
     id="pipeline_settings",
     points=2,
@@ -38,9 +40,20 @@ EXERCISE = Questions(
         ),
         Question(
             "shrink",
-            max(shrink for shrink in SHRINKS if min(SMALL) / shrink >= LEAST_SIDE),
+            SHRINK,
             "How many pixels across is the smallest parcel after shrinking?",
-            [Slip(1, "that is safe, but slower than it need be", "There is room to shrink.")],
+            [
+                Slip(1, "that is safe, but slower than it need be", "There is room to shrink."),
+                *(
+                    Slip(
+                        shrink,
+                        "the smallest parcels are lost",
+                        f"The detector drops a patch less than {LEAST_SIDE} pixels across.",
+                    )
+                    for shrink in SHRINKS
+                    if shrink > SHRINK
+                ),
+            ],
         ),
     ],
     moral="Choose the input size from your smallest object, and measure boxes in the original.",

@@ -1,11 +1,11 @@
-"""Which one rule takes the sample files from the course's mAP to another tool's."""
+"""Which one rule takes the sample signs from the course's AP to another tool's."""
 
 from nmslab.check.questions import Question, Questions, Slip
 
-NUDGE = "Name one switch, as it is labelled. Move it alone, and compare all four decimals."
-LOWERS = "stricter thresholds cannot raise mAP", "A detection that fails at 0.5 fails at 0.75 too."
-TOO_SMALL = "that rule moves these files far less", "Try it: the gap is in the fourth decimal."
-BOTH_RAISE = "that rule raises mAP, but by another amount", "Compare all four decimals."
+NUDGE = "Name one switch, as it is labelled. Move it alone, and read the AP in the row for signs."
+LOWERS = "stricter thresholds cannot raise AP", "A detection that fails at 0.5 fails at 0.75 too."
+TOO_SMALL = "that rule moves the signs' AP far less", "Try it: the gap is in the fourth decimal."
+BOTH_RAISE = "that rule raises AP, but by another amount", "Compare all four decimals."
 
 EXERCISE = Questions(
     id="rule_behind_gap",
@@ -13,7 +13,7 @@ EXERCISE = Questions(
     hints=(
         "Is the tool's number above the course's or below it? By a little, or by a lot?",
         "Put each switch back before you try the next, so that the gap has one cause.",
-        "Note the mAP for every position of every switch. One switch has three positions.",
+        "Note the signs' AP for every position of every switch. One switch has three positions.",
     ),
     questions=[
         Question("tool_1", "pixels", NUDGE, [Slip("difficult", *BOTH_RAISE), Slip("iou", *LOWERS)]),
@@ -21,5 +21,5 @@ EXERCISE = Questions(
         Question("tool_3", "points", NUDGE, [Slip("ties", *TOO_SMALL), Slip("iou", *LOWERS)]),
         Question("tool_4", "difficult", NUDGE, [Slip("pixels", *BOTH_RAISE), Slip("iou", *LOWERS)]),
     ],
-    moral="Four numbers, one detector, and no tool is wrong. A mAP means little without its rules.",
+    moral="Four numbers, one detector, and no tool is wrong. An AP means little without its rules.",
 )

@@ -1,11 +1,13 @@
 """What the exercises that turn (N, 4) numbers into (N, 4) boxes have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from random import Random
 from typing import Any
 
 import numpy as np
 
-from nmslab.check.cases import Case
+from nmslab.check.cases import Case, Cases
+from nmslab.check.families import scenes
 from nmslab.check.mistakes import Mistake, Slips
 from nmslab.check.shrink import without_a_row
 from nmslab.drawing.pictures import TALLEST, WIDTH
@@ -27,9 +29,33 @@ def stacked(slips: Slips, rows: list[list[float]]) -> list[list[float]]:
     return (result.T if "transposed" in slips else result).tolist()
 
 
-def smaller(case: Case) -> Iterator[Case]:
-    """Fewer boxes."""
-    return without_a_row(case, "boxes")
+def cases(
+    example: Case,
+    designed: list[Case],
+    random: Callable[[Random, int, bool], Case],
+    corners: Callable[[list[scenes.Box]], Any] = list,
+) -> Cases:
+    """A conversion's cases. `corners` reads a case's boxes, if they are in another format."""
+
+    def delicate(case: Case) -> int:
+        """No boxes, a box of zero area, or one that sticks out of the image."""
+        odd = [not scenes.size(box) or min(box) < 0 for box in corners(case["boxes"])]
+        return int(not odd or any(odd))
+
+    return Cases(
+        example=example,
+        designed=[example | {"boxes": []}, *designed],
+        random=random,
+        fair=lambda case: True,
+        delicate=delicate,
+        smaller=lambda case: without_a_row(case, "boxes"),
+    )
+
+
+def widget(name: str, *others: str) -> str:
+    """The call that shows the function's boxes as detections, over where they should be."""
+    given = ", ".join(["boxes.copy()", *others])
+    return f"widgets.Matching({name}({given}), np.ones(len(boxes)), nmslab.{name}({given}))"
 
 
 def picture(given: Any, name: str, result: Any, size: tuple[float, float] | None = None) -> str:
