@@ -77,14 +77,14 @@ assert positives(nmslab.assign_anchors(grid, objects + 4, 0.7))[0] == 0
 # | below $\tau_-$ | **negative** | "background" | −1 |
 # | in between | **ignored** | nothing | −2 |
 #
-# A near miss is neither right nor wrong, so it is left out of the loss. RetinaNet uses 0.5 and 0.4, and Faster R-CNN's proposal network 0.7 and 0.3.
+# A near miss is neither right nor wrong, so training leaves it alone. RetinaNet uses 0.5 and 0.4, and Faster R-CNN's proposal network 0.7 and 0.3.
 
 # %% [markdown]
 # These thresholds shape *training*. They are not the τ of non-maximum suppression (NMS), which removes duplicates afterwards. Nor are they the $\tau_{\text{IoU}}$ with which a benchmark judges the result.
 #
 # ## By hand (2 points)
 #
-# Here are the IoUs of four anchors with two objects. Label the anchors, with $\tau_+ = 0.7$ and $\tau_- = 0.3$.
+# Here are the IoUs of four anchors with two objects. Label the anchors, with $\tau_+ = 0.7$ and $\tau_- = 0.3$. For a positive, name its object.
 #
 # | anchor | G0 | G1 |
 # |:--|:--|:--|
@@ -258,7 +258,7 @@ assert positives(assignment.assign_points(points, [(101, 13, 107, 19)], 8)) == [
 # %% [markdown]
 # ## One object, one prediction
 #
-# DETR assigns by what the network *predicts*, afresh at every training step. Pairing a prediction with an object has a cost:
+# The DETR detector assigns by what the network *predicts*, afresh at every training step. Pairing a prediction with an object has a cost:
 #
 # $$-p + 5\,L_1 - 2\,\text{GIoU}$$
 #

@@ -147,10 +147,10 @@ assert easy_percent(0, 0.95) < easy_percent(0) / 2
 # Run the cell, then move the ratio up from 1.
 
 # %%
-losses = [0.05, 0.9, 0.02, 1.2, 0.1, 0.03, 2.3, 0.4, 0.01, 0.06]
-losses += [0.4, 0.04, 0.7, 1.6, 0.02, 0.08, 0.25, 0.03, 0.05, 0.01]
-labels = [int(index in (3, 12)) for index in range(20)]
-widgets.Mining(losses, labels, ratio=1)
+batch_losses = [0.05, 0.9, 0.02, 1.2, 0.1, 0.03, 2.3, 0.4, 0.01, 0.06]
+batch_losses += [0.4, 0.04, 0.7, 1.6, 0.02, 0.08, 0.25, 0.03, 0.05, 0.01]
+batch_labels = [int(index in (3, 12)) for index in range(20)]
+widgets.Mining(batch_losses, batch_labels, ratio=1)
 
 # %% [markdown]
 # <details><summary>What happened</summary>
@@ -162,10 +162,10 @@ widgets.Mining(losses, labels, ratio=1)
 # </details>
 
 # %% facts=true
-mined = nmslab.hard_negatives(losses, labels)
-background_loss = np.dot(losses, np.equal(labels, 0))
-says("The 6 hardest negatives carry 92%", len(mined), round(100 * np.take(losses, mined).sum() / background_loss))
-says("2 objects and 18 negatives", sum(labels), labels.count(0))
+mined = nmslab.hard_negatives(batch_losses, batch_labels)
+background_loss = np.dot(batch_losses, np.equal(batch_labels, 0))
+says("The 6 hardest negatives carry 92%", len(mined), round(100 * np.take(batch_losses, mined).sum() / background_loss))
+says("2 objects and 18 negatives", sum(batch_labels), batch_labels.count(0))
 says("example 6 is", mined[0])
 
 # %% [markdown]
@@ -193,10 +193,10 @@ check.hard_negatives(hard_negatives)
 # Now your function does the selecting. At a ratio of 2, examples 7 and 10 tie for the last place. Which should get it? Move the slider to see whether your function agrees.
 
 # %%
-widgets.Mining(losses, labels, hard_negatives=hard_negatives)
+widgets.Mining(batch_losses, batch_labels, hard_negatives=hard_negatives)
 
 # %% facts=true
-assert losses[7] == losses[10] and nmslab.hard_negatives(losses, labels, 2)[-1] == 7
+assert batch_losses[7] == batch_losses[10] and nmslab.hard_negatives(batch_losses, batch_labels, 2)[-1] == 7
 
 # %% [markdown]
 # ## Does any of it help?
@@ -212,7 +212,7 @@ assert losses[7] == losses[10] and nmslab.hard_negatives(losses, labels, 2)[-1] 
 # | a seed | fixes the random data and starting weights; we try five |
 
 # %% [markdown]
-# We rank the held-out examples by their score, $p$, and keep those that reach a **score threshold** $\tau_s$. A kept object is a *hit*, and kept background a *false alarm*. **Precision** is the share of hits among the kept, and **recall** the share of the objects that are kept. Sweeping $\tau_s$ traces a curve, whose area is the **average precision** (AP).
+# We rank the held-out examples by their score, $p$, and keep those that reach a **score threshold** $\tau_s$. A kept object is a *hit*, and kept background a *false alarm*. **Precision** is the share of hits among the kept, and **recall** the share of the objects that are kept. Sweeping $\tau_s$ traces a curve. The area under it, once its dips are filled in, is the **average precision** (AP).
 #
 # **Guess first.** Put the three losses in order of AP. Will that order hold for every seed?
 #
@@ -227,7 +227,7 @@ widgets.Classifiers(runs)
 #
 # After 300 steps, focal loss does not win. The mean AP is 0.86 for cross-entropy, 0.89 for mining and 0.87 for focal loss. Mining is best on three seeds, and each of the others on one. Changing the seed moves cross-entropy's AP by up to 0.08, which is more than any gap between the means.
 #
-# And here is a puzzle for the last task. On seed 0 at $\tau_s = 0.8$ it finds no object at all, while cross-entropy, with nearly the same AP, finds 80.
+# And here is a puzzle for the last task. On seed 0 at $\tau_s = 0.8$, focal loss finds no object at all, while cross-entropy, with nearly the same AP, finds 80.
 #
 # </details>
 

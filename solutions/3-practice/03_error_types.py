@@ -10,13 +10,15 @@
 # **About 40 minutes · 9 points.**
 
 # %%
+import numpy as np
+
 import nmslab
 from nmslab import check, evaluation, scenes, widgets
 
 # %% [markdown]
 # ## Two detectors, one number
 #
-# Kestrel and Heron are simulated detectors of cars, vans and people. Both have looked at the same 80 street images. Their grade is **mAP**: the area under each class's precision-recall curve, averaged over the classes.
+# Kestrel and Heron are simulated detectors of cars, vans and people. Both have looked at the same 80 street images. Their grade is **mAP**: the area under each class's precision-recall curve, once its dips are filled in, averaged over the classes.
 
 # %%
 kestrel = scenes.street("kestrel", seed=4)
@@ -30,13 +32,13 @@ print(f"Heron:   mAP {evaluation.evaluate_scenes(heron).mean_ap:.3f}")
 #
 # ## Ways to be wrong
 #
-# Recall matching. In order of score, each detection takes the free object of its own class that it overlaps most, if their IoU (intersection over union) reaches $\tau_{\text{IoU}}$. Then it is a **hit**. Any other detection is a **false alarm**.
+# First, a reminder of matching. In order of score, each detection takes the free object of its own class that it overlaps most, if their IoU (intersection over union) reaches $\tau_{\text{IoU}}$. Then it is a **hit**. Any other detection is a **false alarm**.
 #
 # Below are two cars and a van. B has found the second car. A also says "car", with a lower score.
 #
 # **Guess first.** If you drag A along the row, over all three objects, how many different verdicts will it get?
 #
-# Hold A by its label, so as not to pick up an object. Move it onto G0, then slide it slowly to the right until it covers G2. Watch its dot cross the map.
+# Hold A by its label, so as not to pick up an object. Move it onto G0, then slide it slowly to the right until it covers G2. The coloured map on the right places A by its IoUs: watch its dot cross it.
 
 # %%
 widgets.ErrorTypes(scenes.car_park())
@@ -87,7 +89,8 @@ assert all((a.gt_boxes == b.gt_boxes).all() for a, b in zip(kestrel, heron, stri
 # G0 is marked only once A has left it. While A is a localisation error, mending A would find G0 too, and one fault should not be charged twice.
 #
 # </details>
-#
+
+# %% [markdown]
 # A **miss** here is an unfound object at which no localisation or classification error aims. That is narrower than the *false negatives* that lower recall, which are all the unfound objects.
 
 # %% [markdown]
@@ -184,7 +187,7 @@ check.error_costs(error_costs)
 # %% [markdown]
 # ## Kestrel's bill
 #
-# Here are all of Kestrel's errors, counted by type. Use **An example of** to look at a few, and notice their scores.
+# A detector's **bill** lists each type of error with its count and its cost. Here is Kestrel's, with the costs still hidden. Use **An example of** to look at a few, and notice their scores.
 #
 # **Guess first.** Which type costs the most AP? Commit to one, then set **AP costs** to *show*. After that, slide $\tau_{\text{IoU}}$ down to 0.3 and up to 0.75.
 

@@ -27,7 +27,7 @@ from nmslab import check, evaluation, scenes, widgets
 #
 # **Guess first.** Which of them needs the lower threshold? And which gets the higher AP?
 #
-# The widget starts as the counting line. Slide the cost of a miss up to 10, and watch the ring, the picture and the AP. Then put it back, and make false alarms dear instead.
+# The widget plots the total cost at every threshold, and rings the cheapest. It starts as the counting line. Slide the cost of a miss up to 10, and watch the ring, the picture and the AP. Then put it back, and make false alarms dear instead.
 
 # %%
 validation = scenes.street("owl", seed=1, only="person")
@@ -66,7 +66,7 @@ assert nmslab.best_threshold(*evaluation.scored_hits(validation), 1, 5).threshol
 # |:--|:--|:--|:--|:--|:--|:--|
 # | hit | false alarm | hit | hit | false alarm | false alarm | hit |
 #
-# Find the cheapest threshold and its cost for each customer.
+# For each customer, find which of these scores is the cheapest threshold, and its cost.
 
 # %% facts=true
 from nmslab.check.exercises.cheapest_by_hand import N_GT, SCORES, TP
@@ -181,9 +181,9 @@ assert (np.diff(cut_aps) > 0).all()
 night_validation = scenes.street("owl", seed=3, only="person")
 night_test = scenes.street("owl", seed=38, only="person")
 
-scores, tp, n_gt = evaluation.scored_hits(night_validation)
+validation_scores, validation_tp, validation_n_gt = evaluation.scored_hits(night_validation)
 test_scores, test_tp, test_n_gt = evaluation.scored_hits(night_test)
-print(f"{n_gt} people in the validation images, {test_n_gt} in the test images")
+print(f"{validation_n_gt} people in the validation images, {test_n_gt} in the test images")
 
 # %% answer="frozen_report"
 frozen_report = {
@@ -194,7 +194,7 @@ frozen_report = {
 }
 ### BEGIN SOLUTION
 # The validation images choose. The test images only measure.
-frozen = best_threshold(scores, tp, n_gt, miss_cost=1, false_alarm_cost=10)
+frozen = best_threshold(validation_scores, validation_tp, validation_n_gt, miss_cost=1, false_alarm_cost=10)
 shown = test_tp[test_scores >= frozen]
 frozen_report = {
     "threshold": frozen,

@@ -12,6 +12,7 @@
 # %%
 import numpy as np
 
+import nmslab
 from nmslab import check, widgets
 
 # %% [markdown]
@@ -101,7 +102,7 @@ widgets.Pipelines("B")
 
 # %% answer="diagnosis_of_b"
 diagnosis_of_b = {
-    "coordinates_stay_below": ...,  # the smallest whole number that no detection's coordinate reaches
+    "coordinates_stay_below": ...,  # the detections' largest coordinate, rounded up to a whole number
     "stage": ...,
 }
 ### BEGIN SOLUTION
@@ -184,7 +185,7 @@ says("AP is 0.57", curves["D"].ap)
 #
 # <details><summary>Where</summary>
 #
-# It touched the left border, so now it touches the right one: from 118 to 128. Boxes are half-open, so the right border is at 128, although the last pixel's index is 127.
+# It touched the left border, so now it touches the right one: from 118 to 128. A box's coordinates are edges, not pixels, so the right border is at 128, although the last pixel's index is 127.
 #
 # </details>
 

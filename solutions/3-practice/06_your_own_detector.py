@@ -47,7 +47,7 @@ print(result.interval())
 # %% [markdown]
 # ## What goes wrong most?
 #
-# A detection is a *hit* if its IoU (intersection over union) with an unused object of its class reaches $\tau_{\text{IoU}}$. Any other is a *false alarm*: a loose box (**localisation**), a wrong class (**classification**), **both**, a second box (**duplicate**), or a box on nothing (**background**). A **miss** is an object at which nothing aims.
+# A detection is a *hit* if its IoU (intersection over union) with an unused object of its class reaches $\tau_{\text{IoU}}$. Any other is a *false alarm*: a loose box (**localisation**), a wrong class (**classification**), **both**, a second box (**duplicate**), or a box on nothing (**background**). A **miss** is an unfound object at which no loose or wrongly classed box aims.
 #
 # **Guess first.** Is the commonest error also the one that costs most mAP?
 
@@ -62,7 +62,7 @@ result.errors()
 # </details>
 
 # %% [markdown]
-# A table says what to look for. Now look. These images have the most errors at the score threshold that makes fewest overall.
+# A table says what to look for. Now look. The next cell picks the score threshold with the fewest errors overall, and lists the images that still have the most. Here every unfound object counts as a miss.
 
 # %%
 worst = result.worst_images(count=5)
@@ -112,11 +112,11 @@ widgets.Rules(sample)
 # %% [markdown]
 # ### Four tools (2 points)
 #
-# The course gives the sample files a mAP of 0.5271. Each of four tools differs from the course in exactly **one** rule. Which?
+# On the sample files, the course gives the class **sign** an AP of 0.3917. Four tools report these APs for it instead. Each differs from the course in exactly **one** rule. Which?
 #
 # | tool 1 | tool 2 | tool 3 | tool 4 |
 # |:--|:--|:--|:--|
-# | 0.5699 | 0.2358 | 0.5376 | 0.5830 |
+# | 0.5202 | 0.0999 | 0.3961 | 0.4124 |
 
 # %% answer="rule_behind_gap"
 rule_behind_gap = {
@@ -126,7 +126,7 @@ rule_behind_gap = {
     "tool_4": ...,
 }
 ### BEGIN SOLUTION
-# The extra pixel lifts the IoUs of the tiny signs. Only stricter thresholds can halve mAP.
+# The extra pixel lifts the IoUs of the tiny signs. Only stricter thresholds cost so much.
 # Eleven samples of the envelope move it a little. Most difficult objects were never found,
 # so ignoring them raises recall.
 rule_behind_gap = {"tool_1": "pixels", "tool_2": "iou", "tool_3": "points", "tool_4": "difficult"}
@@ -138,13 +138,15 @@ check.rule_behind_gap(rule_behind_gap)
 # %% facts=true
 from nmslab.widgets.rules import SWITCHES
 
-says("a mAP of 0.5271", sample.mean_ap)
+says("an AP of 0.3917", sample.summary["per_class"]["sign"])
 reported = []
 for rule in rule_behind_gap.values():
     switched = widgets.Rules(sample)
     setattr(switched, rule, list(SWITCHES[rule][1])[-1])
-    reported.append(switched.result.mean_ap)
-says("0.5699 | 0.2358 | 0.5376 | 0.5830", *reported)
+    reported.append(switched.result.summary["per_class"]["sign"])
+says("0.5202 | 0.0999 | 0.3961 | 0.4124", *reported)
+for convention in ("coco", "voc11"):  # no bridge below shows one of these numbers
+    assert not any(f"{ap:.4f}" in str(sample.bridge(convention)) for ap in reported)
 
 # %% [markdown]
 # ## The bridge to COCO
@@ -231,6 +233,7 @@ assert evaluate_scenes(large, plus_one).mean_ap < evaluate_scenes(small, plus_on
 
 # %% facts=true
 says("scores 0.53 on the sample files", sample.mean_ap)
+says("a mAP of 0.57", evaluate_scenes(small, plus_one).mean_ap)
 
 # %% [markdown]
 # ## What to take away
