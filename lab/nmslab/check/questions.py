@@ -11,7 +11,7 @@ from nmslab.check.exercise import Exercise, is_blank
 from nmslab.check.verdict import Verdict, right, wrong
 from nmslab.guard import plain
 
-TRUE_WORDS, FALSE_WORDS = ("true", "yes", "tp"), ("false", "no", "fp")
+TRUE_WORDS, FALSE_WORDS = ("true", "yes", "tp", "hit"), ("false", "no", "fp", "false alarm")
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,18 @@ def as_number(value: Any) -> float | None:
 
 
 def as_items(value: Any) -> list[Any] | None:
-    """The items of a list, or of a string such as "B, D, A"; None for anything else."""
-    if isinstance(value, str):
-        return re.findall(r"[^\s,;\[\]]+", value)
-    return value if isinstance(value, list) else None
+    """The items of a list, or of a string such as "B, D and A" or "BDA"; otherwise None."""
+    if not isinstance(value, str):
+        return value if isinstance(value, list) else None
+    if re.fullmatch("[A-H]+", value.strip(), re.IGNORECASE):
+        return list(value.strip())
+    items = re.findall(r"false alarm|[^\s,;\[\]]+", value, re.IGNORECASE)
+    return [item for item in items if item.lower() != "and"]
+
+
+def _words(text: str) -> list[str]:
+    """The words of a choice, so that "held_out", "Held-out" and "the held out" are alike."""
+    return re.sub("[_-]", " ", text).lower().strip().removeprefix("the ").split()
 
 
 def matches(expected: Any, given: Any, decimals: int = 2) -> bool:
@@ -63,7 +71,7 @@ def matches(expected: Any, given: Any, decimals: int = 2) -> bool:
             return given.strip().lower() in (TRUE_WORDS if expected else FALSE_WORDS)
         return isinstance(given, int | float) and given == expected
     if isinstance(expected, str):
-        return isinstance(given, str) and given.lower().split() == expected.lower().split()
+        return isinstance(given, str) and _words(given) == _words(expected)
     if isinstance(expected, list | set):
         unordered = isinstance(expected, set)
         items = list(given) if unordered and isinstance(given, set) else as_items(given)
@@ -162,10 +170,16 @@ def _remark(question: Question, given: Any) -> str:
             return "It should be a list."
         for place, pair in enumerate(zip(expected, items, strict=False), start=1):
             if not matches(*pair, question.decimals):
-                return f"It first goes wrong at entry {place}, counting from 1."
+                advice = _more_decimals(*pair, question.decimals)
+                return f"It first goes wrong at entry {place}, counting from 1. {advice}".strip()
         return f"It has too {'many' if len(items) > len(expected) else 'few'} entries."
     if type(expected) in (int, float, Fraction) and as_number(given) is None:
         return "It should be one number, written like `0.25` or `1/4`."
-    if type(expected) in (float, Fraction) and matches(expected, given, question.decimals - 1):
-        return f"Give it to at least {question.decimals} decimals, or as a fraction."
+    return _more_decimals(expected, given, question.decimals)
+
+
+def _more_decimals(expected: Any, given: Any, decimals: int) -> str:
+    """Advice for a number that would be right with one decimal fewer."""
+    if type(expected) in (float, Fraction) and matches(expected, given, decimals - 1):
+        return f"Give it to at least {decimals} decimals, or as a fraction."
     return ""

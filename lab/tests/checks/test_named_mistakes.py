@@ -63,6 +63,9 @@ WRONG = {
         ("union of zero", ZERO, "return 0 / 0"),
         ("identical zero-area boxes give 0", ZERO, "return 0.0"),
         ("any two zero-area", ZERO, "return 1.0"),
+        ("merely close", ZERO, "return float(np.allclose(a, b))"),
+        ("added to the union", "inter / union", "inter / (union + 1e-6)"),
+        ("added to the union", "inter / union", "inter / (union + 1e-9)"),
     ],
     "nms": [
         ("exactly at the threshold", RIVALS, "> iou_threshold for k in keep"),
@@ -118,6 +121,7 @@ WRONG = {
         ("input order", "for d in order", "for d in range(len(order))"),
         ("exactly at the threshold", "top >= iou", "top > iou"),
         ("`tp` comes back in rank order", "return tp, order", "return [tp[d] for d in order], order"),
+        ("results are swapped", "return tp, order", "return order, tp"),
         ("without ground truth", "top, choice = -1, None", "top, choice = -1, gt_boxes[0]"),
     ],
     "precision_recall": [
@@ -130,6 +134,7 @@ WRONG = {
         *RECALLS,
         ("so far", "found / n_gt", "found / np.arange(1, len(found) + 1)"),
         ("envelope is missing", "max(p[k:])", "p[k]"),
+        ("back to front", "max(p[k:])", "np.maximum.accumulate(p[::-1])[k]"),
         ("from the left", "max(p[k:])", "max(p[:k + 1])"),
         ("trapezoids", "return total", "return np.trapezoid(p, r)"),
         ("trapezoids", "return total", "return np.trapezoid([1, *p], [0, *r])"),
@@ -150,6 +155,7 @@ WRONG = {
     "mean_ap": [
         ("per-image APs", CLASS_AP, PER_IMAGE + CLASS_AP),
         ("other images", ' if d["image_id"] == image]', "]", ' if g["image_id"] == image]', "]"),
+        ("other images", ' if g["image_id"] == image]', "]"),
         ("other classes", 'for g in truth if g["image_id"]', 'for g in gts if g["image_id"]'),
         ("weighted", MEAN, 'np.mean([aps[g["cls"]] for g in gts])'),
         ("pooled", MEAN, MEAN + " if len({r['cls'] for r in dets + gts}) == 1 else mean_ap("

@@ -17,6 +17,8 @@ def imitate(slips: Slips, tp: list[bool], order: list[int], n_gt: int) -> float:
     heights = list(accumulate(precisions[::-1], max))[::-1]
     if slips & {"no_envelope", "from_left"}:
         heights = list(accumulate(precisions, max)) if "from_left" in slips else precisions
+    if "backwards" in slips:
+        heights = heights[::-1]
     if "final" in slips:
         return precisions[-1]
     if slips & {"mean", "mean_envelope"}:
@@ -57,6 +59,11 @@ EXERCISE = Function(
             "from_left",
             "the envelope runs from the left",
             "It should look ahead, to later ranks. Looking back keeps an early precision for ever.",
+        ),
+        Mistake(
+            "backwards",
+            "the envelope is back to front",
+            "A running maximum of the reversed list comes out reversed too: last rank first.",
         ),
         Mistake(
             "trapezoids trapezoids_from_0 trapezoids_from_1 trapezoids_enveloped",

@@ -14,6 +14,8 @@ from nmslab.check.functions import Function
 from nmslab.check.mistakes import Mistake, Slips
 from nmslab.check.shrink import simpler_boxes
 
+PADDINGS = {f"padded_{digits}": 10.0**-digits for digits in range(6, 11)}
+
 
 def imitate(slips: Slips, a: Box, b: Box) -> float:
     """`compute_iou`, with slips."""
@@ -36,8 +38,9 @@ def imitate(slips: Slips, a: Box, b: Box) -> float:
         with np.errstate(all="ignore"):
             return float(np.float64(shared) / whole)
     if "zero_crash" not in slips and (whole == 0 or ("early" in slips and not all(areas))):
-        return float("zero_is_one" in slips or (a == b and "zero_is_zero" not in slips))
-    return shared / whole
+        equal = np.allclose(a, b) if "nearly_equal" in slips else a == b
+        return float("zero_is_one" in slips or (equal and "zero_is_zero" not in slips))
+    return shared / (whole + sum(PADDINGS.get(slip, 0) for slip in slips))
 
 
 def imitate_either_way(slips: Slips, a: Box, b: Box) -> float:
@@ -94,7 +97,7 @@ EXERCISE = Function(
         ],
         random=random,
         fair=lambda case: True,
-        delicate=lambda case: min(size(case["a"]), size(case["b"])) < 1e-4,
+        delicate=lambda case: min(size(case["a"]), size(case["b"])) < 1,
         smaller=smaller,
     ),
     imitate=imitate_either_way,
@@ -136,7 +139,7 @@ EXERCISE = Function(
         ),
         Mistake(
             "zero_nan zero_crash",
-            "a union of zero is divided by",
+            "a union of zero is not handled",
             "Two zero-area boxes give 0/0, so the definition has a rule of its own for them.",
             minor=True,
         ),
@@ -150,6 +153,18 @@ EXERCISE = Function(
             "zero_is_one",
             "any two zero-area boxes give 1",
             "Two zero-area boxes have IoU 1 only if their coordinates are exactly equal.",
+            minor=True,
+        ),
+        Mistake(
+            "nearly_equal",
+            "zero-area boxes that are merely close give 1",
+            "The rule asks for exactly equal coordinates. `np.allclose` lets near ones through.",
+            minor=True,
+        ),
+        Mistake(
+            " ".join(PADDINGS),
+            "a small number is added to the union",
+            "That avoids 0/0, but lowers every IoU, and that of tiny boxes most.",
             minor=True,
         ),
     ],

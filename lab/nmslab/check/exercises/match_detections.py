@@ -26,7 +26,8 @@ def imitate(
     order = scenes.ranking(slips, found, scores)
     walk = sorted(order) if "walks_input" in slips else order
     hits = matching.hits(slips, [found[index] for index in walk], truth, tau)
-    return [hits if "tp_ranked" in slips else [hits[walk.index(i)] for i in sorted(walk)], order]
+    tp = hits if "tp_ranked" in slips else [hits[walk.index(i)] for i in sorted(walk)]
+    return [order, tp] if "pair_swapped" in slips else [tp, order]
 
 
 def scene(found: list[Box], scores: Sequence[float], truth: list[Box], tau: float = 0.5) -> Case:
@@ -98,6 +99,11 @@ EXERCISE = Function(
             "tp_ranked",
             "`tp` comes back in rank order",
             "`tp[i]` should be about input detection `i`. It is `order` that gives the rank.",
+        ),
+        Mistake(
+            "pair_swapped",
+            "the two results are swapped",
+            "The caller unpacks them as `tp, order`.",
         ),
         scenes.LOWEST_FIRST,
         IGNORES_THRESHOLD,

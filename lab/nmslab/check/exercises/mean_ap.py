@@ -47,7 +47,8 @@ def _with_hits(slips: Slips, ranked: Rows, gts: Rows, tau: float) -> Rows:
     for det in marked:
         groups[tuple((key, det[key]) for key in apart)].append(det)
     for group, rows in groups.items():
-        truth = _column(_where(gts, **dict(group[:1] if "any_truth" in slips else group)), "box")
+        wanted = {key: value for key, value in group if f"any_{key}" not in slips}
+        truth = _column(_where(gts, **wanted), "box")
         flags = matching.hits(slips, _column(rows, "box"), truth, tau)
         for det, flag in zip(rows, flags, strict=True):
             det["tp"] = flag
@@ -196,12 +197,12 @@ EXERCISE = Function(
             "serve every image.",
         ),
         Mistake(
-            "across_image_id",
+            "across_image_id any_image_id",
             "detections match ground truth in other images",
             "Two images share their coordinates, but not their objects.",
         ),
         Mistake(
-            "across_cls any_truth",
+            "across_cls any_cls",
             "detections match ground truth of other classes",
             "The right place with the wrong label is a false positive.",
         ),

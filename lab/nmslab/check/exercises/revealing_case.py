@@ -15,6 +15,8 @@ def test(answer: Any) -> Verdict:
     tp = [matches(True, item) for item in items]
     if not any(tp):
         return wrong("the list has no hit", "The task asks for at least one.")
+    if sum(tp) > n_gt:
+        return wrong("there are more hits than objects", "Each object can be found only once.")
     order = range(len(tp))
     precisions, recalls = precision_recall(tp, order, n_gt)
     _, claimed = precision_recall(tp, order, sum(tp))

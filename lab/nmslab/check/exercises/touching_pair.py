@@ -28,7 +28,15 @@ def test(answer: Any) -> Verdict:
             pictures=pictures,
             known=True,
         )
-    if (gap := (pair[:, :2].max(axis=0) - pair[:, 2:].min(axis=0)).max()) > 0:
+    gap = (pair[:, :2].max(axis=0) - pair[:, 2:].min(axis=0)).max()
+    if 0 < gap < 1:
+        return wrong(
+            "these boxes are apart by less than a pixel",
+            f"The + 1 bridges their gap of {gap:g}, yet they share no point. Use whole pixels.",
+            pictures=pictures,
+            known=True,
+        )
+    if gap > 0:
         return wrong(
             "these boxes are apart under both conventions",
             f"There is a gap of {gap:g} between them, so even closed they share no point.",
