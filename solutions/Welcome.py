@@ -12,6 +12,9 @@
 # %% [markdown]
 # ## 1 · The chapter
 #
+# This part follows a textbook chapter on non-maximum suppression (NMS), which thins the boxes out,
+# and average precision (AP), which scores them. You do not need the book.
+#
 # | Notebook | The question |
 # |:--|:--|
 # | [The opening question](1-chapter/01_opening_question.ipynb) | Are two confident boxes better than one? |
@@ -26,11 +29,11 @@
 #
 # | Notebook | The task |
 # |:--|:--|
-# | [F1 · Degenerate IoU](2-exercises/F1_degenerate_iou.ipynb) | Reason about boxes with no area, and boxes that only touch. |
-# | [F2 · AP invariance](2-exercises/F2_ap_invariance.ipynb) | Prove that AP sees only the order of the scores. |
+# | [F1 · IoU at the edges](2-exercises/F1_degenerate_iou.ipynb) | Reason about boxes with no area, and boxes that only touch. |
+# | [F2 · What AP cannot see](2-exercises/F2_ap_invariance.ipynb) | Prove that AP sees only the order of the scores. |
 # | [F3 · Soft-NMS](2-exercises/F3_soft_nms.ipynb) | Rescue a neighbour in a crowd. |
 # | [F4 · The stunted curve](2-exercises/F4_recall_denominator.ipynb) | Find and fix a bug in an evaluation. |
-# | [F5 · An experiment](2-exercises/F5_threshold_experiment.ipynb) | Choose an NMS threshold, and say how sure you are. |
+# | [F5 · Which τ? An experiment](2-exercises/F5_threshold_experiment.ipynb) | Choose an NMS threshold, and say how sure you are. |
 #
 # ## 3 · Detection in practice
 #

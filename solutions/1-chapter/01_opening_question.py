@@ -4,7 +4,7 @@
 # A detector draws a box round a face, and is almost sure of it. Then it draws a second box round
 # the same face, and is almost sure of that one too. Has it done twice as well?
 #
-# By the end of this notebook you will be able to
+# After this notebook you will be able to
 #
 # - answer that question, and say who decides it;
 # - tell apart the three jobs that turn a photo into a reported result;
@@ -249,7 +249,8 @@ check.cat_predictions(cat_predictions)
 # - The score belongs to the model, NMS to post-processing, and AP to the benchmark.
 #
 # We have got away with "overlap", "fits" and "too much" for long enough.
-# **[Next: the definitions →](02_definitions.ipynb)**
+#
+# Next: [2 · Definitions](02_definitions.ipynb)
 
 # %% facts=true
 fits = nmslab.iou_matrix(astronaut.boxes, astronaut.gt_boxes)[:, 0] >= 0.5

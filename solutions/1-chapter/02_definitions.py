@@ -3,7 +3,7 @@
 #
 # When are two boxes "the same", and when is a box "right"? One measure of overlap settles both.
 #
-# By the end of this notebook you will be able to
+# After this notebook you will be able to
 #
 # - measure a box, and the overlap of two boxes;
 # - say which boxes NMS keeps, and which detections count as hits;
@@ -338,7 +338,7 @@ check.list_quality(list_quality)
 # - NMS and matching both walk down the same rank: score, then area, then place in the list.
 # - Precision divides by what you reported, and recall by what is there.
 #
-# **[Next: all of it by hand →](03_hand_derivations.ipynb)**
+# Next: [3 · By hand](03_hand_derivations.ipynb)
 
 # %% facts=true
 import nmslab

@@ -4,14 +4,14 @@
 # Work through an algorithm once with a pencil, and you will know for ever what its code ought to
 # do.
 #
-# By the end of this notebook you will be able to
+# After this notebook you will be able to
 #
 # - run NMS round by round, and give the reason for each box's fate;
 # - take a list of detections through matching, precision and recall to its AP.
 #
 # We do each derivation together, and then you do it on numbers of your own.
 #
-# **About 45 minutes · 12 points.** Bring paper.
+# **About 45 minutes · 12 points.** Bring paper. For a hint on any task, run `check.<its name>.hint()`.
 
 # %%
 from nmslab import check, scenes, widgets
@@ -253,7 +253,9 @@ check.own_ap(own_ap, student)
 # - In NMS, only a kept box suppresses. In matching, only an unused object can be taken.
 # - AP is one strip for each hit: $1/M$ wide, and as high as the envelope.
 #
-# You have just been the computer. **[Next: let NumPy do it →](04_minimal_code.ipynb)**
+# You have just been the computer.
+#
+# Next: [4 · Minimal code](04_minimal_code.ipynb)
 
 # %% facts=true
 from fractions import Fraction

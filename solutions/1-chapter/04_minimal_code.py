@@ -4,13 +4,13 @@
 # Everything between a detector's raw boxes and its AP fits in five short functions. Here you write
 # them, and then drag boxes through *your* code.
 #
-# **You will be able to**
+# After this notebook you will be able to
 #
 # - turn the definitions of area, IoU, NMS, matching and AP into a few lines of NumPy each;
 # - find the edge cases that break most first attempts: ties, exact thresholds and empty input;
 # - test a function by dragging boxes through it.
 #
-# About 45 minutes · 22 points
+# **About 45 minutes · 22 points.** For a hint on any task, run `check.<its name>.hint()`.
 
 # %%
 import numpy as np
@@ -27,7 +27,7 @@ from nmslab import check, scenes, widgets
 # earlier ones. Calling the `nmslab` function of the same name earns nothing.
 
 # %% [markdown]
-# ## 1 · Area
+# ## Area
 #
 # A box is `(x_min, y_min, x_max, y_max)`. It is **half-open**, like `range`: the min edges belong to
 # it and the max edges do not.
@@ -60,7 +60,7 @@ def box_area(boxes):
 check.box_area(box_area)
 
 # %% [markdown]
-# ## 2 · Intersection over union
+# ## Intersection over union
 #
 # The **intersection** of two boxes is the area that lies in both, and their **union** is the area
 # that lies in either. **IoU** is the first divided by the second.
@@ -111,7 +111,7 @@ check.compute_iou(compute_iou)
 widgets.Overlap((0, 0, 10, 10), (5, 3, 15, 13), compute_iou=compute_iou, box_area=box_area)
 
 # %% [markdown]
-# ## 3 · Non-maximum suppression
+# ## Non-maximum suppression
 #
 # A detector reports each object many times. **NMS** keeps the best box of each pile. It walks down
 # the boxes in **rank** order: higher score first; on a tie, larger area; on a tie again, smaller
@@ -174,7 +174,7 @@ check.nms(nms)
 widgets.Suppression(scenes.five_boxes(), nms=nms)
 
 # %% [markdown]
-# ## 4 · Matching
+# ## Matching
 #
 # NMS compared detections with each other. **Matching** compares them with the **ground truth**
 # (GT), the boxes that mark the real objects, and has a threshold of its own, $\tau_{\text{IoU}}$.
@@ -203,7 +203,8 @@ widgets.Matching(pair, steps=True)
 # </details>
 
 # %% [markdown]
-# **Write `match_detections`** (6 points). Return the pair `(tp, order)`.
+# **Write `match_detections`** (6 points). The detections come as for `nms`, and `gt_boxes` has shape
+# `(M, 4)`. Return the pair `(tp, order)`.
 #
 # - `order` holds the detections' indices in rank order. You have written the rank once already, so
 #   feel free to call `nmslab.rank(det_boxes, det_scores)`.
@@ -239,7 +240,7 @@ six = scenes.six_detections()
 widgets.Matching(six, match_detections=match_detections)
 
 # %% [markdown]
-# ## 5 · Average precision
+# ## Average precision
 #
 # Read down the ranked list. If the first $k$ detections hold $\text{TP}_k$ hits, and there are $M$
 # GT boxes, then **precision** is $p_k = \text{TP}_k / k$ and **recall** is $r_k = \text{TP}_k / M$.
@@ -317,7 +318,7 @@ widgets.Workbench(
 #   exactly on the threshold, and empty input.
 # - Always know which order an array is in: the input's, or the rank's.
 #
-# **Next: [Many images →](05_many_images.ipynb)**
+# Next: [5 · Many images](05_many_images.ipynb)
 
 # %% facts=true
 assert image.sum() == nmslab.box_area((2, 1, 6, 4))

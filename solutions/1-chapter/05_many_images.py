@@ -4,13 +4,13 @@
 # A benchmark has thousands of images and dozens of classes, and still reports one number. How you
 # get from many to one matters more than it seems.
 #
-# **You will be able to**
+# After this notebook you will be able to
 #
 # - compute a class's AP over many images, and mAP over many classes;
 # - choose between per-class and class-agnostic NMS;
 # - explain why two tools give two mAPs for the same files.
 #
-# About 40 minutes · 6 points
+# **About 40 minutes · 6 points.** For a hint on any task, run `check.<its name>.hint()`.
 
 # %%
 import numpy as np
@@ -19,7 +19,7 @@ import nmslab
 from nmslab import check, scenes, widgets
 
 # %% [markdown]
-# ## 1 · Perfect twice, but not perfect
+# ## Perfect twice, but not perfect
 #
 # A reminder. Going down the detections by score, each one that claims an unused ground-truth (GT)
 # box, with an IoU of at least $\tau_{\text{IoU}}$, is a **hit**; the rest are **false alarms**.
@@ -63,7 +63,7 @@ widgets.ManyImages(images)
 # of per-image APs would not.
 
 # %% [markdown]
-# ## 2 · From class AP to mAP
+# ## From class AP to mAP
 #
 # So the recipe has three steps, each with its own reach.
 #
@@ -160,7 +160,7 @@ widgets.ManyImages(images, mean_ap=mean_ap)
 # </details>
 
 # %% [markdown]
-# ## 3 · Should a cup suppress a spoon?
+# ## Should a cup suppress a spoon?
 #
 # NMS keeps a box and removes every lower-ranked box whose IoU with it is at least τ. With several
 # classes there are two ways to run it. In **per-class** NMS only boxes of the same class suppress
@@ -195,7 +195,7 @@ widgets.Suppression(pet, per_class=True)
 # label. Benchmarks tend to reward per-class: a second guess gets its chance in its own class's list.
 
 # %% [markdown]
-# ## 4 · One name, several numbers
+# ## One name, several numbers
 #
 # "AP" does not name one formula. Three **conventions** are common. All start from the envelope: at
 # each recall, the best precision reached at that recall or beyond, and 0 past the curve's end.
@@ -253,7 +253,7 @@ for name, scene in detectors.items():
 # 10 thresholds. Neither convention is wrong: one asks "did you find it?", and the other also asks
 # "how exactly?"
 #
-# ## 5 · The same boxes, shuffled
+# ## The same boxes, shuffled
 #
 # **Guess first.** Two boxes of the same size both score 0.9. One is a hit, and the other, in another
 # image, is a false alarm. Can AP depend on which comes first in the file?
@@ -280,7 +280,7 @@ print("false alarm first:", nmslab.mean_ap([false_alarm, hit], one_cat)[1])
 # - Per-class NMS protects overlapping objects; class-agnostic NMS gives each thing one label.
 # - Compare two mAPs only if the data and the convention are the same.
 #
-# **Next: [The lab →](06_lab.ipynb)**
+# Next: [6 · The lab](06_lab.ipynb)
 
 # %% facts=true
 from fractions import Fraction

@@ -4,14 +4,14 @@
 # Time to treat the pipeline as an experimenter would: check the instruments, change one thing at a
 # time, and only then go out to real photos.
 #
-# **You will be able to**
+# After this notebook you will be able to
 #
 # - verify an implementation against known results, to a stated tolerance;
 # - say which false alarms cost AP and which are free;
 # - measure how the cost of NMS grows;
 # - tell the three thresholds apart by what they do.
 #
-# About 45 minutes · 9 points
+# **About 45 minutes · 9 points.** For a hint on any task, run `check.<its name>.hint()`.
 
 # %%
 from time import perf_counter
@@ -23,7 +23,7 @@ from nmslab import check, scenes, widgets
 from nmslab.check.racing import race
 
 # %% [markdown]
-# ## 1 · Check the instruments
+# ## Check the instruments
 #
 # A **protocol** fixes the inputs, the settings and what counts as agreement *before* anything is run.
 #
@@ -80,7 +80,7 @@ protocol_results = {
 check.protocol_results(protocol_results)
 
 # %% [markdown]
-# ## 2 · What does a false alarm cost?
+# ## What does a false alarm cost?
 #
 # Three of the six detections are false alarms. B is a **duplicate**: it fits an object that A has
 # already claimed. D barely touches an object, and F touches none.
@@ -146,7 +146,7 @@ check.false_alarm_cost(false_alarm_cost)
 # ### END SOLUTION
 
 # %% [markdown]
-# ## 3 · What does NMS cost?
+# ## What does NMS cost?
 #
 # Here is NMS as it is usually written: take the best box, compute one row of IoUs against all that are
 # still waiting, drop the overlapping ones, repeat. This copy also counts the IoUs.
@@ -243,7 +243,7 @@ print(race(nms))
 # </details>
 
 # %% [markdown]
-# ## 4 · The whole pipeline
+# ## The whole pipeline
 #
 # A real detector's raw output passes three thresholds on its way to a score.
 #
@@ -330,7 +330,7 @@ for name in ("astronaut", "coins", "camera", "coffee"):
 # - Two thresholds shape the detector's output, and the third only judges it. Two of them are IoUs and
 #   both are often 0.5, so always say which one you mean.
 #
-# **Next: [A typical mistake →](07_typical_mistake.ipynb)**
+# Next: [7 · A typical mistake](07_typical_mistake.ipynb)
 
 # %% facts=true
 assert yours != theirs and abs(yours - theirs) <= 1e-6

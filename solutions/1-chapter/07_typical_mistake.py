@@ -6,20 +6,20 @@
 #
 # The first sentence is true. This notebook is about the word *therefore*.
 #
-# **You will be able to**
+# After this notebook you will be able to
 #
 # - tell precision at one threshold from AP;
 # - show that neither precision nor the number of boxes that NMS keeps moves in just one direction;
 # - word a result so that a reader can trust it.
 #
-# About 35 minutes · 6 points
+# **About 35 minutes · 6 points.** For a hint on any task, run `check.<its name>.hint()`.
 
 # %%
 import nmslab
 from nmslab import check, scenes, widgets
 
 # %% [markdown]
-# ## 1 · A point is not a curve
+# ## A point is not a curve
 #
 # A **score threshold** $\tau_s$ keeps the detections whose score is at least $\tau_s$. **Precision**
 # is the share of those that are **hits**, each matched to an object of its own; the rest are false
@@ -44,7 +44,7 @@ widgets.Curve(six, score_threshold=0.95)
 # The precision-recall curve is *all* the operating points at once. **AP** is the area under its
 # **envelope**, the best precision available at each recall or beyond. So $\tau_s$ is no part of AP.
 #
-# ## 2 · Stricter is not always more precise
+# ## Stricter is not always more precise
 #
 # **Guess first.** If you raise $\tau_s$, can precision go *down*? Try going from 0.85 to 0.9 above,
 # or read it off here.
@@ -62,7 +62,7 @@ for i, precision, recall in zip(order, precisions, recalls, strict=True):
 # above it. Going down the list, recall never falls, but precision zigzags. The envelope is there to
 # iron out that zigzag.
 #
-# ## 3 · "Lowering the threshold improved my AP"
+# ## "Lowering the threshold improved my AP"
 #
 # People report this all the time, and their numbers are real.
 #
@@ -114,7 +114,7 @@ point_or_curve = {
 check.point_or_curve(point_or_curve)
 
 # %% [markdown]
-# ## 4 · More tolerant, fewer boxes?
+# ## More tolerant, fewer boxes?
 #
 # NMS goes down the boxes from the highest score. Each box still standing is kept, and suppresses the
 # later ones whose IoU with it is at least τ. A higher τ is more tolerant, so *obviously* it keeps at
@@ -155,7 +155,7 @@ fewer_kept = {
 check.fewer_kept(fewer_kept)
 
 # %% [markdown]
-# ## 5 · Say what you measured
+# ## Say what you measured
 #
 # A number means little until the reader knows four things.
 #
@@ -197,9 +197,10 @@ check.fewer_kept(fewer_kept)
 # | AP | the area under the envelope | quoting one point; cutting the list first |
 # | mAP | rank across images, average over classes | comparing across conventions |
 #
-# That completes the first assignment.
+# That completes the first assignment. To hand it in, see the end of
+# [the first notebook](01_opening_question.ipynb); `nmslab pack 1-chapter` makes the file.
 #
-# **Next: [F1 · Degenerate IoU →](../2-exercises/F1_degenerate_iou.ipynb)**
+# Next: [F1 · IoU at the edges](../2-exercises/F1_degenerate_iou.ipynb)
 
 # %% facts=true
 says("from 1 to 1/2, and recall from 1/3 to 1", precisions[0], precisions[5], recalls[0], recalls[5])

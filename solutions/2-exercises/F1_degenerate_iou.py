@@ -7,7 +7,7 @@
 # - build a pair on which two common conventions disagree;
 # - explain why this course's boxes are half-open.
 #
-# **About 20 minutes · 5 points.** Concepts, difficulty 1 of 3.
+# **About 20 minutes · 5 points.** Concepts, difficulty 1 of 3. For a hint on any task, run `check.<its name>.hint()`.
 
 # %%
 import nmslab
@@ -63,7 +63,7 @@ check.degenerate_ious(degenerate_ious)
 # %% [markdown]
 # ## Overlapping, or not? (2 points)
 #
-# Find two boxes, each with some area, that **do not intersect** when read as half-open, but **do** when read as closed.
+# Find two boxes in whole pixels, each with some area, that **do not intersect** when read as half-open, but **do** when read as closed.
 #
 # The sketch shows the IoU under both conventions. Drag its boxes, then run the answer cell, which writes them in for you. You may also type `[box_a, box_b]` in place of the `...`.
 

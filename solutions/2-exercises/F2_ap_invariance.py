@@ -18,7 +18,7 @@ from nmslab import check, scenes, widgets
 # %% [markdown]
 # ## From scores to AP
 #
-# Recall the four steps, for an image with $M$ real objects (the **ground truth**).
+# There are four steps, for an image with $M$ real objects (the **ground truth**).
 #
 # 1. **Rank** the detections: higher score first, then larger area, then smaller index.
 # 2. **Match.** In rank order, each detection takes the unused ground-truth box of highest IoU, if that IoU is at least $\tau_{\text{IoU}}$ (0.5 here). Then it is a hit; otherwise it is a false alarm.

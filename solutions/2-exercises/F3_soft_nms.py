@@ -18,7 +18,7 @@ from nmslab import check, scenes, widgets
 # %% [markdown]
 # ## Someone has gone missing
 #
-# Recall ordinary, or **hard**, NMS: keep the best box, delete every box whose IoU (intersection over union) with it is at least τ, and repeat with what is left.
+# Ordinary, or **hard**, NMS goes like this: keep the best box, delete every box whose IoU (intersection over union) with it is at least τ, and repeat with what is left.
 #
 # Below are three people and four detections. A and D sit on the first person, B on a close neighbour, and C on someone who stands apart.
 #

@@ -235,7 +235,9 @@ assert all(0.28 < np.mean((draws != place).all(axis=1)) < 0.4 for place in range
 # - Put the interval on the *difference*, and resample the things that are independent.
 # - An interval that reaches 0 says "we cannot tell", not "they are the same".
 #
-# That completes the exercises. Next: [back to the welcome page](../Welcome.ipynb)
+# That completes the second assignment; `nmslab pack 2-exercises` makes the file to hand in.
+#
+# Next: [P1 · Assignment](../3-practice/01_assignment.ipynb)
 
 # %% facts=true
 assert len(images) == 20 and all(2 <= len(image.gt_boxes) <= 5 for image in images)
