@@ -8,7 +8,7 @@ import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -143,7 +143,7 @@ def _test(step: Test, lesson: Lesson, worker: Worker, namespace: dict[str, Any])
     except Exception as error:
         return _failure(error, source, step.cell.source)
     if isinstance(value, Marks):
-        return replace(value.verdict, share=min(value / points, 1))
+        return value.verdict  # a share, so it follows the points that the cell has now
     if isinstance(value, int | float) and not isinstance(value, bool) and value < points:
         return Verdict("wrong", "its test gives part of the points", share=max(value, 0) / points)
     return verdict_of("", "")

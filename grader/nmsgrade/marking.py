@@ -11,8 +11,9 @@ from nmsgrade.judge import Hearing, Judgement, Lesson
 from nmsgrade.marked import marked_notebook
 from nmsgrade.remote import Nursery
 from nmsgrade.results import Answer, Result
-from nmslab.handin.choose import Work, sort_out
-from nmslab.handin.plan import Plan, answer_of
+from nmslab.handin.choose import Copy, Work, sort_out
+from nmslab.handin.notebooks import read
+from nmslab.handin.plan import Plan, Run, answer_of
 from nmslab.scenes import personal
 
 PROBLEMS = "unread.txt"  # kept in submitted/, so that a regrade does not turn unread work into 0
@@ -95,7 +96,8 @@ def _graded(
         else:
             judgement = Hearing(copy.plan, lesson, nursery, assignment.data_files).judgement()
             answers = _answers(name, lesson, copy.plan, judgement, 0)
-            result.notes += [f"{name}: {note}" for note in (*copy.plan.repairs, *judgement.notes)]
+            notes = (*_lacking(copy, lesson), *copy.plan.repairs, *judgement.notes)
+            result.notes += [f"{name}: {note}" for note in notes]
             result.identity = _identity(judgement) or result.identity
         notebook = marked_notebook(assignment.skeletons[name], copy.plan if copy else None, answers)
         path.unlink(missing_ok=True)  # nbgrader leaves its own read-only
@@ -142,6 +144,18 @@ def _answers(
                 Answer(id_, name, cell.grade_id, cell.points, score, False, verdict, source)
             )
     return answers
+
+
+def _lacking(copy: Copy, lesson: Lesson) -> list[str]:
+    """A note for each question that the student may never have been shown."""
+    cells = read(copy.data).cells
+    had = {*copy.plan.written, *(key for c in cells for key in (c.id, c.grade_id, c.text))}
+    had |= {step.answer for step in copy.plan.steps if isinstance(step, Run) and step.own}
+    return [
+        f"it has no cell for {cell.grade_id}, so it may be a copy of another release"
+        for cell in lesson.released.cells
+        if cell.solution and not had & {cell.grade_id, cell.text}
+    ]
 
 
 def _identity(judgement: Judgement) -> str:

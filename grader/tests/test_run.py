@@ -125,3 +125,34 @@ def test_a_mistyped_argument_is_named(course, tmp_path, capsys, name, words):
     work = tmp_path if name != ASSIGNMENT else tmp_path / "gone.zip"
     assert main(["run", name, str(work), "--course", str(course)]) == 1
     assert words in capsys.readouterr().err
+
+
+def edit_source(course, change):
+    notebook = nbformat.read(path := course / "source" / ASSIGNMENT / F3, 4)
+    change(notebook.cells)
+    nbformat.write(notebook, path)
+
+
+def test_scores_follow_points_that_are_edited_after_grading(course, tmp_path):
+    work = moodle_zip(tmp_path / "class.zip", {"Ada": {F3: edition(course, "source")[F3]}})
+    declared = float(run(course, work)["Ada_1"]["soft_nms"])
+    for points in (2 * declared, 1):
+
+        def change(cells, points=points):
+            next(c for c in cells if c.id == "marks_soft_nms").metadata.nbgrader.points = points
+
+        edit_source(course, change)
+        assert float(run(course, work)["Ada_1"]["soft_nms"]) == points
+
+
+def test_a_copy_from_before_a_question_was_added_is_pointed_out(course, tmp_path):
+    before = edition(course, "source")[F3]
+    graded = {"grade": True, "solution": True, "locked": False, "task": False, "schema_version": 3}
+    question = nbformat.v4.new_markdown_cell(
+        "Because.", metadata={"nbgrader": graded | {"grade_id": "why_decay", "points": 2}}
+    )
+    edit_source(course, lambda cells: cells.append(question))
+    students = {"Old": {F3: before}, "New": {F3: edition(course, "source")[F3]}}
+    run(course, moodle_zip(tmp_path / "class.zip", students))
+    report = (course / "results" / ASSIGNMENT / "report.html").read_text(encoding="utf-8")
+    assert report.count("no cell for") == report.count("no cell for why_decay") == 1
