@@ -90,12 +90,16 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _clone() -> Path | None:
+    """The clone of the course that the command is run in, if any."""
+    here = Path.cwd()
+    return next((p for p in [here, *here.parents] if (p / "solutions/Welcome.py").is_file()), None)
+
+
 def _build(options: argparse.Namespace) -> None:
     from nmsgrade.release import build
 
-    here = Path.cwd()
-    root = next((path for path in [here, *here.parents] if (path / "solutions").is_dir()), None)
-    if root is None:
+    if (root := _clone()) is None:
         raise Refusal("There is no solutions/ folder here. Run this in a clone of the course.")
     stale = build(root / "solutions", root / "course", write=not options.check)
     left = stale if options.check else build(root / "solutions", root / "course", write=False)
@@ -108,9 +112,22 @@ def _build(options: argparse.Namespace) -> None:
     print(f"course/ agrees with solutions/; {len(stale)} notebooks rewritten.")
 
 
+def _lessons(solutions: Path) -> list[str]:
+    from nmsgrade.lessons import lesson_files
+
+    return [path.read_text(encoding="utf-8-sig") for path in lesson_files(solutions)]
+
+
 def _init(options: argparse.Namespace) -> None:
     from nmsgrade.course import init, update
+    from nmsgrade.lessons import SOLUTIONS
 
+    if (root := _clone()) and _lessons(root / "solutions") != _lessons(SOLUTIONS):
+        raise Refusal(
+            f"The lessons in {root} are not those that this nmsgrade was installed with. "
+            "To use them, run `pip install -e . -e ./grader` there. To use the installed ones, "
+            "run this command outside the clone."
+        )
     if options.update:
         print(f"Its old source is now in {update(options.directory, options.update)}.")
     print(f"{options.directory} is ready, with {', '.join(init(options.directory))}.")

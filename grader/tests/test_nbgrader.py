@@ -116,3 +116,12 @@ def test_update_releases_a_changed_lesson_and_keeps_the_old_source(course, tmp_p
     old = update(course, "2-exercises", tmp_path / "lessons")
     assert sources(course / "release" / name)[-1][1] == "A new last word."
     assert (old / "F3_soft_nms.ipynb").read_bytes() == before
+
+
+def test_init_does_not_pass_over_the_edits_in_a_clone(tmp_path, monkeypatch, capsys):
+    lesson = shutil.copytree(SOLUTIONS, tmp_path / "solutions") / "2-exercises" / "F3_soft_nms.py"
+    lesson.write_bytes(lesson.read_bytes() + b"\n# %% [markdown]\n# A new last word.\n")
+    monkeypatch.chdir(tmp_path)
+    assert main(["init", "autumn"]) == 1
+    assert "pip install -e" in capsys.readouterr().err
+    assert not (tmp_path / "autumn").exists()
