@@ -180,6 +180,8 @@ def _remark(question: Question, given: Any) -> str:
 
 def _more_decimals(expected: Any, given: Any, decimals: int) -> str:
     """Advice for a number that would be right with one decimal fewer."""
-    if type(expected) in (float, Fraction) and matches(expected, given, decimals - 1):
+    number = as_number(given)
+    is_short = number is not None and round(number, decimals - 1) == number
+    if is_short and type(expected) in (float, Fraction) and matches(expected, given, decimals - 1):
         return f"Give it to at least {decimals} decimals, or as a fraction."
     return ""

@@ -87,6 +87,7 @@ WRONG = {
         ("boxes or a mask", "return keep", "return boxes[keep]"),
         ("boxes or a mask", "return keep", "return np.isin(range(len(boxes)), keep)"),
         ("being looped over", "\n    for i in order:\n        if not any(", SKIPPING),
+        ("after the first box", "    return keep", "        return keep"),
         ("returns nothing", "return keep", "print(keep)"),
         ("hard-coded", "return keep", "return [1, 3, 0, 2]"),
         ("argument is ignored", RIVALS, ">= 0.5 for k in keep"),

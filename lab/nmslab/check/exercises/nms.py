@@ -16,6 +16,8 @@ def imitate(slips: Slips, boxes: list[Box], scores: list[float], tau: float) -> 
     if not boxes and "crashes_on_empty" in slips:
         raise IndexError
     order = scenes.ranking(slips, boxes, scores)
+    if "returns_early" in slips:
+        return order[:1] or None
     keep = _kept(slips, boxes, scores, tau, order)
     if "positions" in slips:
         keep = [order.index(index) for index in keep]
@@ -125,6 +127,11 @@ EXERCISE = Function(
             "skips",
             "boxes are removed from the list that is being looped over",
             "Each removal shifts the rest up, so the loop skips the box that comes next.",
+        ),
+        Mistake(
+            "returns_early",
+            "it returns after the first box",
+            "The loop never gets a second turn. Is the `return` indented inside it?",
         ),
         IGNORES_THRESHOLD,
         scenes.STRICT,
