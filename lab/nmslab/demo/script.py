@@ -153,7 +153,7 @@ def slides() -> list[Slide]:
         ),
         Slide(
             "What a mistake costs",
-            "Erase one false alarm: B, nearly perfect, or F, nowhere near. Which gains more AP?",
+            "Erase one false alarm: B, nearly perfect, or F, on no object. Which gains more AP?",
             projected(Curve, six),
             shows="list area",
             choices=["Erase B", "Erase F", "No difference"],
