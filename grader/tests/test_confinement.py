@@ -43,7 +43,7 @@ def guarded(nursery, unconfined):
 def test_it_cannot_read_solutions_the_course_or_the_tests(guarded, made):
     for path in [
         SOLUTIONS / "2-exercises" / "F3_soft_nms.py",
-        SOLUTIONS.parent / "lab" / "tests" / "answers.py",
+        __file__,
         made / "gradebook.db",
         made / "nmsgrade.json",
         made / "source" / "2-exercises" / "F3_soft_nms.ipynb",
