@@ -62,9 +62,9 @@ assert nmslab.best_threshold(*evaluation.scored_hits(validation), 1, 5).threshol
 #
 # Try it on paper. There are **five** people, and these seven detections:
 #
-# | 0.9 | 0.8 | 0.7 | 0.6 | 0.5 | 0.4 | 0.3 |
-# |:--|:--|:--|:--|:--|:--|:--|
-# | hit | false alarm | hit | hit | false alarm | false alarm | hit |
+# | Score | 0.9 | 0.8 | 0.7 | 0.6 | 0.5 | 0.4 | 0.3 |
+# |:--|:--|:--|:--|:--|:--|:--|:--|
+# | Outcome | hit | false alarm | hit | hit | false alarm | false alarm | hit |
 #
 # For each customer, find which of these scores is the cheapest threshold, and its cost.
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nmslab.drawing.markup import BLUE, COLOURS, GOLD, GREY, RED, Markup, number, picture, tag, text
+from nmslab.drawing.view import round_step
 from nmslab.evaluation.operating import OperatingPoint, Sweep
 from nmslab.inputs import Floats
 
@@ -78,7 +79,7 @@ def cost_chart(
         [text(number(tick), x(tick), BOTTOM + 14, fill=GREY) for tick in np.linspace(low, high, 5)],
         [
             text(number(tick), LEFT - 5, y(tick) + 4, "end", fill=GREY)
-            for tick in {0, int(top / 2), int(top)}
+            for tick in np.arange(0, top, round_step(top / 4))
         ],
         text("score threshold τₛ", (LEFT + RIGHT) / 2, BOTTOM + 30),
         text("cost", -(TOP + BOTTOM) / 2, 11, transform="rotate(-90)"),

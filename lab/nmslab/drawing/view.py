@@ -69,7 +69,7 @@ def graph_paper(view: View) -> list[Markup]:
     """A faint grid with numbered axes; one line per pixel where there is room for that."""
     x_min, y_min, x_max, y_max = view.bounds
     left, top, right, bottom = view.place(view.bounds)
-    step = _round_step(34 / view.scale)
+    step = round_step(34 / view.scale)
     fine = 1 if step > 1 and view.scale >= 7 else step
     lines = [
         f"M{view.place([x] * 4)[0]:.1f} {top:.1f}V{bottom:.1f}" for x in _ticks(x_min, x_max, fine)
@@ -99,7 +99,8 @@ def graph_paper(view: View) -> list[Markup]:
     ]
 
 
-def _round_step(least: float) -> float:
+def round_step(least: float) -> float:
+    """The smallest round distance between ticks that is at least so large."""
     power = 10.0 ** math.floor(math.log10(least))
     return next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= least)
 

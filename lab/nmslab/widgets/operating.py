@@ -58,7 +58,7 @@ class CheapestThreshold(Board):
         cheapest = choices.cheapest().threshold
         threshold = self._learner.call("best_threshold", [*hits, *prices], cheapest, _read)
         point, test = choices.at(threshold), self._test and sweep(*self._test, *prices)
-        points = {"validation": point}
+        points = {"validation" if test else "all images": point}
         if test:
             points |= {"test, frozen": test.at(threshold), "test, with hindsight": test.cheapest()}
         ap = decimal(evaluate_scenes(self._scenes).mean_ap)
