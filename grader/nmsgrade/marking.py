@@ -149,7 +149,7 @@ def _answers(
 def _lacking(copy: Copy, lesson: Lesson) -> list[str]:
     """A note for each question that the student may never have been shown."""
     cells = read(copy.data).cells
-    had = {*copy.plan.written, *(key for c in cells for key in (c.id, c.grade_id, c.text))}
+    had = {*copy.plan.written, *(key for c in cells for key in (c.id, c.grade_id or c.text))}
     had |= {step.answer for step in copy.plan.steps if isinstance(step, Run) and step.own}
     return [
         f"it has no cell for {cell.grade_id}, so it may be a copy of another release"
