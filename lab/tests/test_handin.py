@@ -1,5 +1,6 @@
 """`nmslab check` and `nmslab pack`."""
 
+import json
 import shutil
 from zipfile import ZipFile
 
@@ -79,12 +80,15 @@ def test_pack_takes_the_copy_with_the_answers_and_no_litter(tmp_path, capsys):
     (folder / "scratch.ipynb").write_bytes(as_file([code("boxes = 1")]))
     shutil.copy(COURSE / f"{edits.LESSON}.ipynb", folder)
     (folder / "Copy1.ipynb").write_bytes(b"\xef\xbb\xbf" + as_file(solved()))
+    added = {"cells": solved(), "metadata": {"nmslab": {"lesson": "1-chapter/08"}}}
+    (folder / "08.ipynb").write_text(json.dumps(added))
     assert main(["pack", str(folder)]) == 0
     with ZipFile(tmp_path / "1-chapter-hand-in.zip") as archive:
-        assert archive.namelist() == [f"{edits.LESSON}.ipynb"]
+        assert archive.namelist() == [f"{edits.LESSON}.ipynb", "1-chapter/added/08.ipynb"]
         assert archive.read(archive.namelist()[0]) == (folder / "Copy1.ipynb").read_bytes()
     text = capsys.readouterr().out
     assert "22 of 22" in text and "06_lab.ipynb is missing" in text
+    assert "scratch.ipynb is left out" in text
 
 
 def test_pack_refuses_what_the_grader_could_not_read(tmp_path, capsys):

@@ -11,7 +11,10 @@ IDS = sorted(module.name for module in iter_modules(exercises.__path__))
 
 def __getattr__(name: str) -> Exercise:
     if name not in IDS:
-        raise AttributeError(f"There is no check called {name!r}. There are: {', '.join(IDS)}")
+        raise AttributeError(
+            f"There is no check called {name!r}. Is it misspelt? If your instructor added it, "
+            "install their edition of nmslab."
+        )
     return import_module(f"{exercises.__name__}.{name}").EXERCISE
 
 

@@ -17,4 +17,6 @@ def packed(work: Work) -> tuple[str, bytes]:
     with ZipFile(data, "w", ZIP_DEFLATED) as archive:
         for lesson, copy in sorted(work.copies.items()):
             archive.writestr(f"{lesson}.ipynb", copy.data)
+        for name, notebook in work.unknown.items():
+            archive.writestr(f"{assignments[0]}/added/{name}", notebook)
     return assignments[0], data.getvalue()

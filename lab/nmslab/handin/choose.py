@@ -1,10 +1,10 @@
 """Find a learner's notebooks, and of several copies of a lesson choose the one that counts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from nmslab.handin.notebooks import Notebook, Recogniser, Unreadable, read
+from nmslab.handin.notebooks import Notebook, Unreadable, read
 from nmslab.handin.plan import Plan, plan
 
 
@@ -25,6 +25,7 @@ class Work:
     passed_over: dict[str, str] = field(default_factory=dict)  # file name: the lesson it repeats
     unreadable: dict[str, str] = field(default_factory=dict)  # file name: why
     foreign: list[str] = field(default_factory=list)  # notebooks that are no lesson
+    unknown: dict[str, bytes] = field(default_factory=dict)  # those of them that claim to be one
 
 
 def is_litter(name: str) -> bool:
@@ -34,7 +35,9 @@ def is_litter(name: str) -> bool:
 
 
 def sort_out(
-    files: Iterable[tuple[str, bytes]], lessons: Mapping[str, Notebook], recognise: Recogniser
+    files: Iterable[tuple[str, bytes]],
+    lessons: Mapping[str, Notebook],
+    recognise: Callable[[Notebook], str | None],
 ) -> Work:
     """Of several copies, the one with most answers counts; then the one that has kept the lesson's
     file name; then the last."""
@@ -47,6 +50,7 @@ def sort_out(
             continue
         if (lesson := recognise(notebook)) is None:
             work.foreign.append(name)
+            work.unknown |= {name: data} if "/" in notebook.lesson else {}
             continue
         rivals = [Copy(name, data, plan(notebook, lessons[lesson]))]
         rivals += [work.copies[lesson]] if lesson in work.copies else []

@@ -21,7 +21,13 @@ def gather(path: Path) -> Work:
     names = [file.relative_to(root).as_posix() for file in found]
     files = ((name, (root / name).read_bytes()) for name in names if not is_litter(name))
     lessons = lessons_in(COURSE)
-    work = sort_out(files, lessons, Recogniser(lessons))
+    recognise = Recogniser(lessons)
+
+    def installed_lesson(notebook: Notebook) -> str | None:
+        """An instructor's own lesson may resemble one of ours, and must not displace it."""
+        return recognise(notebook) if notebook.lesson in ("", *lessons) else None
+
+    work = sort_out(files, lessons, installed_lesson)
     if not work.copies and not work.unreadable:
         raise ValueError(f"There is no notebook of an assignment in {path}.")
     return work
@@ -42,6 +48,11 @@ def report(work: Work, path: Path, details: bool) -> bool:
             everything += found
     for name, lesson in work.passed_over.items():
         _say(f"{name} is left out: {copies[lesson].name} is the copy that counts.")
+    for name in work.foreign:
+        if name in work.unknown:
+            _say(f"{name} is not in the installed course: it is packed, but cannot be checked.")
+        else:
+            _say(f"{name} is left out: it is no lesson of the course.")
     for name, reason in work.unreadable.items():
         _say(f"{name} cannot be read: {reason}.")
     for lesson in missing:
