@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nmsgrade.judge import Lesson
+from nmsgrade.results import KEPT
 from nmslab.handin.notebooks import Notebook, Recogniser
 
 
@@ -36,10 +37,16 @@ class Assignment:
     @property
     def kept(self) -> Path:
         """Where each student's result is kept."""
-        return self.results / "kept"
+        return self.results / KEPT
 
 
 STUDENT = "{student}"
+
+
+def shelve(folder: Path, shelf: Path) -> Path:
+    """Move a folder that is being replaced to the shelf's next number, and return its new path."""
+    shelf.mkdir(parents=True, exist_ok=True)
+    return folder.rename(shelf / str(len(list(shelf.iterdir())) + 1))
 
 
 def digest(*parts: bytes) -> str:

@@ -17,11 +17,12 @@ from traitlets.config import Config, PyFileConfigLoader
 
 import nmsgrade
 import nmslab
-from nmsgrade.assignment import STUDENT, Assignment, digest
+from nmsgrade.assignment import STUDENT, Assignment, digest, shelve
 from nmsgrade.errors import Refusal
 from nmsgrade.judge import Lesson
 from nmsgrade.lessons import FORMAT, SOLUTIONS, lesson_files, solved_notebook
 from nmsgrade.release import STEPS, as_bytes, released
+from nmsgrade.results import results_folder
 from nmslab.handin.notebooks import read
 
 # To make a gradebook, nbgrader runs `alembic` by name, and this environment need not be activated.
@@ -72,9 +73,7 @@ def update(directory: Path, assignment: str, solutions: Path = SOLUTIONS) -> Pat
     source = directory / "source" / assignment
     if not source.is_dir() or not (solutions / assignment).is_dir():
         raise Refusal(f"{assignment!r} must be an assignment of both {directory} and the lessons.")
-    shelf = directory / "replaced" / assignment
-    shelf.mkdir(parents=True, exist_ok=True)
-    old = source.rename(shelf / str(len(list(shelf.iterdir())) + 1))
+    old = shelve(source, directory / "replaced" / assignment)
     try:
         init(directory, solutions)
         release(directory, assignment)
@@ -146,7 +145,7 @@ def load(directory: Path, name: str) -> Assignment:
         data_files,
         course.format_path(course.submitted_directory, STUDENT, name),
         course.format_path(course.autograded_directory, STUDENT, name),
-        Path(course.root, "results", name),
+        results_folder(Path(course.root), name),
         digest(*(path.read_bytes() for path in decisive)),
     )
 

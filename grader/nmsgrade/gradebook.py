@@ -11,7 +11,7 @@ from nmsgrade import results
 from nmsgrade.assignment import Assignment
 from nmsgrade.course import settings
 from nmsgrade.errors import Refusal
-from nmsgrade.results import Result
+from nmsgrade.results import KEPT, Result, results_folder
 
 
 def opened(directory: Path) -> api.Gradebook:
@@ -106,7 +106,7 @@ def _submissions(book: api.Gradebook, assignment: str) -> dict[str, api.Submitte
 
 def marked_results(directory: Path, assignment: str) -> list[Result]:
     """Every student's result, with the marks, comments and due date that the gradebook has now."""
-    kept = list(results.load_all(directory / "results" / assignment / "kept"))
+    kept = list(results.load_all(results_folder(directory, assignment) / KEPT))
     if not kept:
         raise Refusal(
             f"Nothing of {assignment} has been graded in {directory}. Use `nmsgrade run`."

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from nmsgrade import results
-from nmsgrade.assignment import Assignment, digest
+from nmsgrade.assignment import Assignment, digest, shelve
 from nmsgrade.errors import Refusal
 from nmsgrade.intake import Handed, Submission
 from nmsgrade.judge import Hearing, Judgement, Lesson
@@ -190,9 +190,7 @@ def _store(submission: Submission, handed: Handed, work: Work, assignment: Assig
     folder = assignment.folder(assignment.submitted, submission.student)
     old = {path.name: path.read_bytes() for path in sorted(folder.glob("*")) if path.is_file()}
     if folder.exists() and old != files:
-        shelf = assignment.results / "replaced" / submission.student
-        shelf.mkdir(parents=True, exist_ok=True)
-        folder.rename(shelf / str(len(list(shelf.iterdir())) + 1))
+        shelve(folder, assignment.results / "replaced" / submission.student)
     if not folder.exists():
         folder.mkdir(parents=True)
         for name, data in files.items():

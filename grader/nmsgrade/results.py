@@ -9,6 +9,8 @@ import msgspec
 
 from nmslab.check.verdict import Verdict
 
+KEPT = "kept"  # in an assignment's results folder, the folder of each student's result
+
 
 @dataclass
 class Answer:
@@ -77,6 +79,11 @@ class Result:
         count = len(self.pending)
         state = f"pending: {count} written answer{'s' * (count > 1)} to mark" if count else "graded"
         return f"{state}; not handed in: {', '.join(self.missing)}" if self.missing else state
+
+
+def results_folder(directory: Path, assignment: str) -> Path:
+    """Where a course directory has an assignment's results."""
+    return directory / "results" / assignment
 
 
 def save(result: Result, folder: Path) -> None:

@@ -12,11 +12,12 @@ from nmsgrade.publish.files import replace
 from nmsgrade.publish.grades import write_grades
 from nmsgrade.publish.pages import render
 from nmsgrade.publish.sources import read_sources
+from nmsgrade.results import KEPT, results_folder
 
 
 def publish(directory: Path, assignment: str) -> str:
     """Write the results from the gradebook as it is now, and return a summary."""
-    results, folder = marked_results(directory, assignment), directory / "results" / assignment
+    results, folder = marked_results(directory, assignment), results_folder(directory, assignment)
     write_grades(results, folder / "grades.csv")
     sources = read_sources(directory, assignment)
     shared = {"assignment": assignment, "titles": sources.titles}
@@ -52,7 +53,7 @@ def publish(directory: Path, assignment: str) -> str:
 
 def republish(directory: Path, assignment: str) -> str:
     """Publish outside a run, once any run of that assignment has ended."""
-    kept = directory / "results" / assignment / "kept"
+    kept = results_folder(directory, assignment) / KEPT
     if not kept.is_dir():
         return publish(directory, assignment)  # which refuses; a lock would make the folder
     with FileLock(kept / ".lock"):

@@ -67,7 +67,7 @@ class Exercise(ABC):
 
     def earned(self, verdict: Verdict) -> float:
         """The verdict's share of the points."""
-        return round(self.points * verdict.share, 2)
+        return verdict.earned(self.points)
 
     def hint(self) -> None:
         """Show one more hint than last time."""

@@ -28,6 +28,10 @@ class Verdict:
     def title(self) -> str:
         return f"{OPENINGS[self.state]}: {self.headline}."
 
+    def earned(self, points: float) -> float:
+        """Its share of so many points."""
+        return round(points * self.share, 2)
+
     def __str__(self) -> str:
         listings = ("\n    ".join([caption, *text.splitlines()]) for caption, text in self.listings)
         return "\n".join([self.title, *self.lines, *listings])

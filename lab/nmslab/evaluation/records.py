@@ -1,15 +1,14 @@
 """Mean average precision of detections given as dicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from nmslab.evaluation.conventions import COURSE
 from nmslab.evaluation.result import Evaluation
 from nmslab.inputs import as_boxes, as_count, as_scores, as_threshold
+from nmslab.scenes.scene import Records
 from nmslab.table import BoxTable
-
-Records = Sequence[Mapping[str, Any]]
 
 
 def mean_ap(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from nmslab.handin.notebooks import Notebook, Unreadable, read
+from nmslab.handin.notebooks import Notebook, Recogniser, Unreadable, installed_lessons, read
 from nmslab.handin.plan import Plan, plan
 
 
@@ -57,6 +57,21 @@ def sort_out(
         rivals.sort(key=lambda copy: _merit(copy, lesson), reverse=True)
         work.copies[lesson] = rivals[0]
         work.passed_over |= {loser.name: lesson for loser in rivals[1:]}
+    return work
+
+
+def own_work(files: Iterable[tuple[str, bytes]], where: str) -> Work:
+    """A learner's files, sorted out against the installed course."""
+    lessons = installed_lessons()
+    recognise = Recogniser(lessons)
+
+    def installed_lesson(notebook: Notebook) -> str | None:
+        """An instructor's own lesson may resemble one of ours, and must not displace it."""
+        return recognise(notebook) if notebook.lesson in ("", *lessons) else None
+
+    work = sort_out(files, lessons, installed_lesson)
+    if not work.copies and not work.unreadable:
+        raise ValueError(f"There is no notebook of an assignment in {where}.")
     return work
 
 

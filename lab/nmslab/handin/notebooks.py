@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -111,6 +111,12 @@ def lessons_in(folder: Path) -> dict[str, Notebook]:
     """The notebooks of a course, by "assignment/notebook"."""
     paths = sorted(folder.glob("[!.]*/*.ipynb"))
     return {f"{path.parent.name}/{path.stem}": read(path.read_bytes()) for path in paths}
+
+
+@cache
+def installed_lessons() -> Mapping[str, Notebook]:
+    """The lessons that came with this `nmslab`."""
+    return lessons_in(COURSE)
 
 
 class Recogniser:

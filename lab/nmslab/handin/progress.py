@@ -26,7 +26,7 @@ class Standing:
 
     @property
     def earned(self) -> float:
-        return round(self.points * self.verdict.share, 2)
+        return self.verdict.earned(self.points)
 
 
 def standings(plan: Plan, folder: Path) -> list[Standing]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from textwrap import indent
 
 from nmslab.check.verdict import show
-from nmslab.handin.choose import Work, is_litter, sort_out
-from nmslab.handin.notebooks import COURSE, Notebook, Recogniser, lessons_in
+from nmslab.handin.choose import Work, is_litter, own_work
+from nmslab.handin.notebooks import Notebook, installed_lessons
 from nmslab.handin.plan import Plan
 from nmslab.handin.progress import Standing, standings
 
@@ -20,22 +20,12 @@ def gather(path: Path) -> Work:
     found = sorted(path.rglob("*.ipynb"), key=os.path.getmtime) if path.is_dir() else [path]
     names = [file.relative_to(root).as_posix() for file in found]
     files = ((name, (root / name).read_bytes()) for name in names if not is_litter(name))
-    lessons = lessons_in(COURSE)
-    recognise = Recogniser(lessons)
-
-    def installed_lesson(notebook: Notebook) -> str | None:
-        """An instructor's own lesson may resemble one of ours, and must not displace it."""
-        return recognise(notebook) if notebook.lesson in ("", *lessons) else None
-
-    work = sort_out(files, lessons, installed_lesson)
-    if not work.copies and not work.unreadable:
-        raise ValueError(f"There is no notebook of an assignment in {path}.")
-    return work
+    return own_work(files, str(path))
 
 
 def report(work: Work, path: Path, details: bool) -> bool:
     """Run the visible checks and print the results. Returns whether all is well."""
-    root, lessons = path if path.is_dir() else path.parent, lessons_in(COURSE)
+    root, lessons = path if path.is_dir() else path.parent, installed_lessons()
     copies = dict(sorted(work.copies.items()))
     assignments = {lesson.partition("/")[0] for lesson in copies} if path.is_dir() else set()
     missing = [n for n in lessons if n.partition("/")[0] in assignments and n not in copies]

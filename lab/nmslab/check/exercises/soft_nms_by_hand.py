@@ -1,18 +1,13 @@
 """Linear soft-NMS on the five boxes, traced on paper."""
 
 from nmslab import nms, rank, soft_nms
+from nmslab.check.derivation import names
 from nmslab.check.questions import Question, Questions, Slip
-from nmslab.inputs import Indices
-from nmslab.scenes import box_name, five_boxes
+from nmslab.scenes import five_boxes
 
 FIVE = five_boxes()
 TAKEN, SCORES = soft_nms(FIVE.boxes, FIVE.scores)
 HARD = nms(FIVE.boxes, FIVE.scores)
-
-
-def names(indices: Indices) -> list[str]:
-    return [box_name(index) for index in indices]
-
 
 MISPRINT = (
     "this is the chapter's printed answer, which is a misprint",
