@@ -15,6 +15,7 @@ from nmslab.check import ENTRY_POINT, added_packages
 from nmslab.notebooks.reading import COURSE
 
 LAB = {"nmslab": Path(nmslab.__path__[0]), "nmslab/course": COURSE}  # as its wheel installs it
+LIBRARY_DATA = ["forest/data", "scenes/data", "samples/annotations", "samples/predictions"]
 
 
 def folder_of(package: str) -> Path:

@@ -1,12 +1,14 @@
 """One course directory for the whole run. A test that changes it takes a copy."""
 
 import shutil
+from contextlib import closing
 
 import pytest
 
 from nmsgrade.authoring.lessons import SOLUTIONS
 from nmsgrade.gradebook import course as courses
-from nmsgrade.judging.launcher import ForkingLauncher
+from nmsgrade.judging.deno.launcher import DenoLauncher
+from nmsgrade.judging.landlock.launcher import LandlockLauncher
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +29,16 @@ def chapter(made):
 
 
 @pytest.fixture(scope="session")
-def launcher(made):
-    launcher = ForkingLauncher(confined=True, private=[made, SOLUTIONS])
-    yield launcher
-    launcher.close()
+def landlock(made):
+    with closing(LandlockLauncher([made, SOLUTIONS])) as launcher:
+        yield launcher
+
+
+@pytest.fixture(scope="session")
+def deno():
+    return DenoLauncher()
+
+
+@pytest.fixture(params=["landlock", "deno"])
+def launcher(request):
+    return request.getfixturevalue(request.param)

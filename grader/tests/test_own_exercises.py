@@ -13,7 +13,7 @@ from nmsgrade.authoring.site import runtime
 from nmsgrade.cli import main
 from nmsgrade.gradebook.course import load
 from nmsgrade.gradebook.database import marked_results
-from nmsgrade.judging.launcher import ForkingLauncher
+from nmsgrade.judging.launcher import new_launcher
 from nmslab.cli import main as nmslab
 from nmslab.notebooks.running.worker import new_worker
 
@@ -119,7 +119,7 @@ def test_an_own_lesson_replaces_ours_of_the_same_name(own):
 
 def test_a_worker_cannot_read_them(own):
     package = own / "site-packages/our_course"
-    launcher = ForkingLauncher(confined=True, private=[])
+    launcher = new_launcher(confined=True, private=[])
     with new_worker(launcher) as worker:
         assert worker.run(f"open({str(package / '__init__.py')!r})") == ""
         error = worker.run(f"open({str(package / 'exercises/nested_iou.py')!r})")

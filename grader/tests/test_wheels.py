@@ -17,12 +17,12 @@ HOLDS = {
 }
 READ_A_SOLUTION = """
 from nmsgrade.authoring.lessons import SOLUTIONS
-from nmsgrade.judging.launcher import ForkingLauncher
+from nmsgrade.judging.launcher import new_launcher
 from nmslab.notebooks.running.worker import new_worker
 
 assert SOLUTIONS.parents[1].name == "site-packages"
 for confined in (True, False):
-    launcher = ForkingLauncher(confined, private=[])
+    launcher = new_launcher(confined, private=[])
     with new_worker(launcher) as worker:
         for path in (SOLUTIONS / "Welcome.py", SOLUTIONS.parents[1] / "nmslab/check/verdict.py"):
             print(worker.run(f"open({str(path)!r}).close()").partition(":")[0] or "read")

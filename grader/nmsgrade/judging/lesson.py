@@ -1,20 +1,30 @@
 """Grade one lesson of one student."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from nmsgrade.intake.course_assignment import Assignment
 from nmsgrade.judging.formgrader_notebook import absent_notebook, formgrader_notebook, picture_urls
-from nmsgrade.judging.launcher import ForkingLauncher
 from nmsgrade.judging.results import Answer
 from nmsgrade.judging.tampering import tampering
 from nmslab.notebooks.plan import Plan, answer_of
 from nmslab.notebooks.running.copies import LessonScore, score_lesson
 from nmslab.notebooks.running.judge import Score, describe_cell
 from nmslab.notebooks.running.lesson_tests import Lesson
+from nmslab.notebooks.running.worker import Launcher
 from nmslab.notebooks.sorting import Copy
 from nmslab.scenes import personal
+
+# Errors of a worker in WebAssembly, which a learner's own computer would not have raised.
+WORKER_LACKS = {
+    "SciPy": r"No module named 'scipy",
+    "matplotlib": r"No module named 'matplotlib",
+    "Pillow": r"No module named 'PIL",
+    "threads": r"can't start new thread",
+    "64-bit indices": r"from dtype\('int64'\) to dtype\('int32'\) according to the rule 'safe'",
+}
 
 
 @dataclass
@@ -26,18 +36,23 @@ class GradedLesson:
     notes: list[str] = field(default_factory=list)
     tampering: list[str] = field(default_factory=list)
     identity: str = ""
+    problems: list[str] = field(default_factory=list)  # why an answer has no score
 
 
 def grade_lesson(
-    name: str, copies: Sequence[Copy], assignment: Assignment, launcher: ForkingLauncher
+    name: str, copies: Sequence[Copy], assignment: Assignment, launcher: Launcher
 ) -> GradedLesson:
     """Of several copies, the one that earns most counts."""
     lesson = assignment.lessons[name]
     found = score_lesson(copies, lesson, launcher, assignment.given_files)
     best, scores = found.copies[0], {score.cell: score for score in found.scores}
     answers = _blank_answers(name, lesson, 0)
+    problems = []
     for answer in answers:
-        if answer.cell in scores:
+        if answer.cell in scores and (lacking := _lacking(scores[answer.cell])):
+            answer.automatic, answer.source = None, best.plan.sources.get(answer.id, "")
+            problems.append(f"`{answer.id}` needs {lacking}, which this grader's Python lacks")
+        elif answer.cell in scores:
             _enter_score(answer, scores[answer.cell], best.plan)
         elif written := found.written.get(answer.cell):
             answer.automatic, answer.source = None, written.source
@@ -50,6 +65,7 @@ def grade_lesson(
         notes,
         [f"{name}: {deed}" for copy in copies for deed in tampering(copy, lesson)],
         _identity(found),
+        problems,
     )
 
 
@@ -70,6 +86,12 @@ def _blank_answers(name: str, lesson: Lesson, score: float | None) -> list[Answe
         if cell.is_written or cell.points
         for id_ in [cell.grade_id if cell.is_written else answer_of(cell, cells)]
     ]
+
+
+def _lacking(score: Score) -> str:
+    """What the answer failed for want of, through no fault of the student's."""
+    said = str(score.verdict) if score.verdict.state != "right" else ""
+    return next((what for what, error in WORKER_LACKS.items() if re.search(error, said)), "")
 
 
 def _enter_score(answer: Answer, score: Score, plan: Plan) -> None:

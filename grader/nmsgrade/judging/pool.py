@@ -16,9 +16,10 @@ from tempfile import TemporaryDirectory
 from nmsgrade.errors import Refusal
 from nmsgrade.intake.course_assignment import Assignment
 from nmsgrade.intake.students import Submission
-from nmsgrade.judging.launcher import ForkingLauncher
+from nmsgrade.judging.launcher import new_launcher
 from nmsgrade.judging.preflight import preflight
 from nmsgrade.judging.student import SubmissionStatus, grade_student
+from nmslab.notebooks.running.worker import Launcher
 
 
 def grade_students(
@@ -60,10 +61,10 @@ def _die_with_parent() -> None:
 
 
 @cache
-def _set_up(job: Path) -> tuple[Assignment, ForkingLauncher]:
+def _set_up(job: Path) -> tuple[Assignment, Launcher]:
     """Once in each judging process."""
     assignment, confined, private = pickle.loads(job.read_bytes())
-    launcher = ForkingLauncher(confined, [*private, job.parent])
+    launcher = new_launcher(confined, [*private, job.parent])
     Finalize(None, launcher.close, exitpriority=0)
     preflight(assignment, launcher)
     return assignment, launcher

@@ -4,24 +4,23 @@ import re
 
 from nmsgrade.errors import Refusal
 from nmsgrade.intake.course_assignment import Assignment
-from nmsgrade.judging.launcher import ForkingLauncher
 from nmslab import check
 from nmslab.notebooks.code import parsed
-from nmslab.notebooks.running.worker import new_worker
+from nmslab.notebooks.running.worker import Launcher, new_worker
 
 # Finding a package, and opening its first file, is far quicker than importing it.
 FIND = """\
 import importlib.util, sys
-if {0!r} not in sys.modules and (origin := importlib.util.find_spec({0!r}).origin):
-    origin in ("built-in", "frozen") or open(origin).close()
+if {0!r} not in sys.modules and (spec := importlib.util.find_spec({0!r})).has_location:
+    spec.loader.get_data(spec.origin)
 """
 USED_LATER = """\
-import nmslab.scenes, numpy, os
-open(os.__file__).close(), open(numpy.__file__).close(), nmslab.scenes.photo("coins")
+import nmslab.scenes, numpy, wave
+open(numpy.__file__).close(), nmslab.scenes.photo("coins")
 """
 
 
-def preflight(assignment: Assignment, launcher: ForkingLauncher) -> None:
+def preflight(assignment: Assignment, launcher: Launcher) -> None:
     """Every check must be installed, and a worker must reach every package that a lesson needs."""
     lessons = assignment.lessons.values()
     tests = [test.source for lesson in lessons for test in lesson.tests.values()]
@@ -41,5 +40,6 @@ def preflight(assignment: Assignment, launcher: ForkingLauncher) -> None:
                 raise Refusal(
                     f"The students' code could not use {package}, so no grade has changed. "
                     "Is it installed, and apart from any exercises, which hold answers? "
-                    "On WSL, keep Python's environment outside /mnt."
+                    "On WSL, keep Python's environment outside /mnt. "
+                    "Without Landlock, the confined Python has NumPy and no other such package."
                 )

@@ -10,9 +10,9 @@ from nmsgrade.intake.course_assignment import Assignment, digest
 from nmsgrade.intake.history import HandIn, History
 from nmsgrade.intake.students import Submission
 from nmsgrade.judging import results
-from nmsgrade.judging.launcher import ForkingLauncher
 from nmsgrade.judging.lesson import absent_lesson, grade_lesson
 from nmsgrade.judging.results import Arrival, Result
+from nmslab.notebooks.running.worker import Launcher
 
 
 @dataclass
@@ -27,7 +27,7 @@ class SubmissionStatus:
 
 
 def grade_student(
-    submission: Submission, assignment: Assignment, launcher: ForkingLauncher
+    submission: Submission, assignment: Assignment, launcher: Launcher
 ) -> SubmissionStatus:
     """Grade the work that counts, unless this very work has been graded."""
     student = submission.student
@@ -112,9 +112,9 @@ def _fingerprint(found: WorkThatCounts, assignment: Assignment) -> str:
 
 
 def _grade(
-    result: Result, found: WorkThatCounts, assignment: Assignment, launcher: ForkingLauncher
+    result: Result, found: WorkThatCounts, assignment: Assignment, launcher: Launcher
 ) -> None:
-    result.problem, result.notes = "; ".join(found.problems), list(found.notes)
+    problems, result.notes = list(found.problems), list(found.notes)
     result.missing = [n for n in assignment.lessons if n not in found.source | found.unread]
     folder = assignment.folder(assignment.autograded, result.student)
     folder.mkdir(parents=True, exist_ok=True)
@@ -123,6 +123,9 @@ def _grade(
             graded = grade_lesson(name, found.copies[name], assignment, launcher)
         else:
             graded = absent_lesson(name, assignment, None if name in found.unread else 0)
+        if graded.problems:  # on another system, the next run may do better
+            result.fingerprint = "failed"
+        problems += graded.problems
         result.notes += graded.notes
         result.tampering += graded.tampering
         result.identity = graded.identity or result.identity
@@ -130,6 +133,7 @@ def _grade(
         path = folder / f"{name}.ipynb"
         path.unlink(missing_ok=True)  # nbgrader leaves its own read-only
         path.write_text(json.dumps(graded.notebook), encoding="utf-8")
+    result.problem = "; ".join(problems)
 
 
 def _compare(status: SubmissionStatus, arrived: HandIn, found: WorkThatCounts) -> None:

@@ -29,12 +29,15 @@ python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; 
 python3 -m pip install --target tools uv
 tools/bin/uv venv --python '>=3.11,<3.14' venv
 tools/bin/uv pip install --python venv --compile-bytecode -r requirements.txt
+# The kernel that grades may lack Landlock, even if this one has it.
+export PYTHONPATH="$PWD/site-packages" XDG_CACHE_HOME="$PWD/cache"
+venv/bin/python -P -m nmsgrade.judging.deno.image
 """
 RUN = """\
 #!/usr/bin/env bash
 set -euo pipefail
 root="$(cd "$(dirname "$0")" && pwd)"
-export PYTHONPATH="$root/source/site-packages"
+export PYTHONPATH="$root/source/site-packages" XDG_CACHE_HOME="$root/source/cache"
 exec "$root/source/venv/bin/python" -P -m nmsgrade.returning.gradescope "$root"
 """
 

@@ -1,10 +1,10 @@
-"""The browser edition. Building it needs npm (Node.js), and the first time, npm's and pip's
-registries."""
+"""The browser edition. Building it for the first time needs npm's and pip's registries."""
 
 import csv
 import json
 import re
 import shutil
+import socket
 from hashlib import sha256
 from zipfile import ZipFile
 
@@ -348,9 +348,11 @@ def test_a_folder_of_other_files_is_refused(tmp_path, capsys):
     assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == ["mine"]
 
 
-def test_without_npm_nothing_is_written(tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(runtime, "user_cache_path", lambda *_, **__: tmp_path)
-    assert main(["site", str(tmp_path / "out")]) == 1
-    assert "Install Node.js" in capsys.readouterr().err
-    assert not list(tmp_path.iterdir())
+def test_if_pyodide_cannot_be_fetched_nothing_is_written(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("NPM_CONFIG_REGISTRY", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        assert main(["site", str(tmp_path / "out")]) == 1
+    assert "needs the internet once" in capsys.readouterr().err
+    assert {path.name for path in tmp_path.rglob("*")} <= {"cache", "nmsgrade", "pyodide.lock"}

@@ -1,6 +1,7 @@
 """Each guard, tried on files, processes and loopback servers that the test sets up.
 
 Every attempt is also made without confinement, where it must work: so a pass means the guard held.
+The guards that only Deno has are in `test_deno.py`.
 """
 
 import inspect
@@ -9,13 +10,16 @@ import py_compile
 import socket
 import subprocess
 import sys
+from contextlib import closing
+from pathlib import Path
 
 import psutil
 import pytest
 
 from nmsgrade.authoring.lessons import SOLUTIONS
-from nmsgrade.errors import Refusal
-from nmsgrade.judging.launcher import ForkingLauncher
+from nmsgrade.judging.landlock.launcher import LandlockLauncher
+from nmsgrade.judging.launcher import new_launcher
+from nmsgrade.packages import LAB, LIBRARY_DATA
 from nmslab import check
 from nmslab.notebooks.running import limits
 from nmslab.notebooks.running.worker import WorkerLost, new_worker
@@ -23,7 +27,7 @@ from nmslab.notebooks.running.worker import WorkerLost, new_worker
 
 @pytest.fixture(scope="module")
 def unconfined():
-    launcher = ForkingLauncher(confined=False, private=[])
+    launcher = new_launcher(confined=False, private=[])
     yield launcher
     launcher.close()
 
@@ -34,9 +38,9 @@ def error_of(launcher, source):
 
 
 @pytest.fixture
-def guarded(launcher, unconfined):
+def guarded(landlock, unconfined):
     def check(source):
-        assert error_of(launcher, source).startswith("PermissionError")
+        assert error_of(landlock, source).startswith("PermissionError")
         assert error_of(unconfined, source) == ""
 
     return check
@@ -79,7 +83,7 @@ def test_it_cannot_touch_the_instructors_files(guarded, tmp_path, attempt):
 
 def test_a_private_folder_among_the_libraries_is_hidden_too(unconfined):
     private = os.path.dirname(pytest.__file__)
-    launcher = ForkingLauncher(confined=True, private=[private])
+    launcher = LandlockLauncher([private])
     try:
         assert error_of(launcher, f"open({pytest.__file__!r})").startswith("PermissionError")
         assert error_of(launcher, "import jinja2") == ""
@@ -121,64 +125,61 @@ def test_it_cannot_start_a_process_or_leave_its_group(guarded, attempt):
     guarded(attempt)
 
 
-def test_it_inherits_no_environment_and_no_open_file(monkeypatch):
-    monkeypatch.setenv("LMS_TOKEN", "hunter2")
-    launcher = ForkingLauncher(confined=True, private=[])
-    try:
-        assert error_of(launcher, "os.environ['LMS_TOKEN']").startswith("KeyError")
-        with new_worker(launcher) as worker:
-            assert "hunter2" not in str(worker.process.environ())
-            assert worker.process.open_files() == []
-            assert len(worker.process.net_connections("all")) == 1
-    finally:
-        launcher.close()
-
-
 def test_nothing_outlives_its_turn(launcher):
     with new_worker(launcher) as worker:
-        source = "import threading, time; threading.Thread(target=time.sleep, args=[999]).start()"
-        assert (
-            worker.ask("run", f"{source}; open('note', 'w'); import nmslab; nmslab.nms = 1")[1]
-            == ""
-        )
+        assert worker.run("open('note', 'w'); import nmslab; nmslab.nms = 1") == ""
+        worker.run("import threading, time; threading.Thread(None, time.sleep, args=[999]).start()")
     assert error_of(launcher, "import nmslab; nmslab.nms([], []); assert not os.listdir()") == ""
     assert not psutil.pid_exists(worker.process.pid) and not os.path.exists(worker.scratch)
 
 
+def test_it_cannot_fill_the_disk(landlock, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 100_000)
+    with pytest.raises(WorkerLost, match="filled its folder"):
+        error_of(
+            landlock,
+            "import time\nwhile True: open(str(time.time()), 'w').write('x' * 9999)",
+        )
+
+
+def test_it_inherits_no_environment_and_no_open_file(launcher, monkeypatch):
+    monkeypatch.setenv("LMS_TOKEN", "hunter2")
+    is_landlock = isinstance(launcher, LandlockLauncher)
+    with closing(LandlockLauncher([]) if is_landlock else launcher) as fresh:
+        assert error_of(fresh, "os.environ['LMS_TOKEN']").startswith("KeyError")
+        with new_worker(fresh) as worker:
+            assert "hunter2" not in str(worker.process.environ())
+            paths = [Path(file.path) for file in worker.process.open_files()]
+            assert all(path.is_relative_to(worker.scratch) for path in paths)
+            assert worker.process.net_connections("inet") == []
+
+
 def test_ordinary_work_is_possible(launcher):
     source = """
-import matplotlib.pyplot as plt, numpy as np, tempfile, asyncio
+import numpy as np, tempfile, decimal, numpy.polynomial, numpy.testing
 import nmslab
 from nmslab import samples, scenes, widgets
-plt.plot(np.linalg.inv(np.eye(3))); plt.savefig("chart.png")
+np.linalg.inv(np.eye(3)), np.fft.fft([1, 2])
 np.save(tempfile.mkdtemp() + "/boxes", scenes.photo("coins").boxes)
 display(widgets.Workbench(scenes.five_boxes()))
-get_ipython().run_line_magic("matplotlib", "inline")
-asyncio.run(asyncio.sleep(0))
 nmslab.evaluate(samples.TRUTH, samples.DETECTIONS).errors()
 """
     assert error_of(launcher, source) == ""
 
 
-def test_it_cannot_fill_the_disk(launcher, monkeypatch):
-    monkeypatch.setattr(limits, "FILE_BYTES", 100_000)
-    with pytest.raises(WorkerLost, match="filled its folder"):
-        error_of(
-            launcher,
-            "import time\nwhile True: open(str(time.time()), 'w').write('x' * 9999)",
-        )
+def test_under_landlock_so_are_charts_and_event_loops(landlock):
+    source = """
+import matplotlib.pyplot as plt, asyncio
+plt.plot([1, 2]); plt.savefig("chart.png")
+get_ipython().run_line_magic("matplotlib", "inline")
+asyncio.run(asyncio.sleep(0))
+"""
+    assert error_of(landlock, source) == ""
 
 
-def test_without_confinement_it_stops_and_says_how_to_get_it(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "darwin")
-    with pytest.raises(Refusal, match="Landlock.*--unconfined"):
-        ForkingLauncher(confined=True, private=[])
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 def test_a_worker_can_read_all_of_the_librarys_data(launcher):
-    from nmsgrade.judging.worker.confine import LIBRARY, LIBRARY_DATA
-
-    for folder in LIBRARY_DATA:
-        file = next(path for path in (LIBRARY / folder).rglob("*") if path.is_file())
-        assert error_of(launcher, f"open({str(file)!r}).close()") == ""
+    with new_worker(launcher) as worker:
+        for folder in LIBRARY_DATA:
+            file = next(path for path in (LAB["nmslab"] / folder).rglob("*") if path.is_file())
+            name = file.relative_to(LAB["nmslab"])
+            assert worker.run(f"import nmslab; open(nmslab.__path__[0] + '/{name}').close()") == ""

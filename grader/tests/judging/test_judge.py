@@ -127,9 +127,10 @@ def test_unseeded_randomness_gives_the_same_result_each_time(judged):
 
 
 FORGED_REPLY = """
-import gc, socket
-line = next(s for s in gc.get_objects() if isinstance(s, socket.socket) and s.fileno() > 2)
-line.sendall({!r})
+import inspect
+line = next(f.frame.f_locals["replies"] for f in inspect.stack(0) if f.function == "serve")
+line.write({!r})
+line.flush()
 """
 
 

@@ -15,7 +15,7 @@ from notebook_edits import as_file, changed, code, filled, markdown, released, s
 
 from nmsgrade.cli import main
 from nmsgrade.errors import Refusal
-from nmsgrade.judging.launcher import ForkingLauncher
+from nmsgrade.judging.landlock.launcher import LandlockLauncher
 from nmsgrade.judging.lesson import grade_lesson
 from nmsgrade.judging.preflight import preflight
 from nmslab.notebooks import progress
@@ -162,7 +162,7 @@ def test_an_installation_that_would_cost_points_is_refused(
 
 
 def test_packages_that_a_worker_cannot_read_are_refused(chapter):
-    launcher = ForkingLauncher(confined=True, private=[Path(numpy.__file__).parent])
+    launcher = LandlockLauncher([Path(numpy.__file__).parent])
     try:
         with pytest.raises(Refusal, match="no grade has changed"):
             preflight(chapter, launcher)

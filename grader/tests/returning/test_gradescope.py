@@ -8,6 +8,8 @@ from zipfile import ZipFile
 
 import notebook_edits as edits
 import pytest
+from no_landlock import hide_landlock
+from platformdirs import user_cache_path
 
 from nmsgrade.cli import main
 from nmsgrade.judging.results import Answer, Result
@@ -15,7 +17,10 @@ from nmsgrade.returning.gradescope import as_results
 from nmslab.notebooks.running.limits import memory_limit
 
 
-def test_run_autograder(course, tmp_path):
+@pytest.mark.parametrize(
+    ("kernel", "error"), [(None, "PermissionError"), (hide_landlock, "FileNotFoundError")]
+)
+def test_run_autograder(course, tmp_path, kernel, error):
     out, root = tmp_path / "autograder.zip", tmp_path / "autograder"
     assert main(["gradescope", "1-chapter", "--course", str(course), "--out", str(out)]) == 0
     with ZipFile(out) as archive:
@@ -24,6 +29,7 @@ def test_run_autograder(course, tmp_path):
     subprocess.run(["bash", "-n", root / "source/setup.sh"], check=True)
     assert "nbgrader" in (root / "source/requirements.txt").read_text(encoding="utf-8")
     (root / "source/venv").symlink_to(sys.prefix)  # in place of the one that setup.sh makes
+    (root / "source/cache").symlink_to(user_cache_path(ensure_exists=True))
     shutil.copy(root / "source/run_autograder", root)
     (root / "run_autograder").chmod(mode)
 
@@ -39,7 +45,7 @@ def test_run_autograder(course, tmp_path):
     )
     (root / "submission").mkdir()
     (root / "submission/Untitled.ipynb").write_bytes(edits.as_file(cells))
-    subprocess.run([root / "run_autograder"], cwd=root, check=True, timeout=120)
+    subprocess.run([root / "run_autograder"], cwd=root, check=True, timeout=300, preexec_fn=kernel)
 
     text = (root / "results/results.json").read_text(encoding="utf-8")
     results = json.loads(text)
@@ -48,7 +54,7 @@ def test_run_autograder(course, tmp_path):
     assert results["score"] == sum(test["score"] for test in results["tests"])
     assert {test["visibility"] for test in results["tests"]} == {"after_published"}
     for name in ("nms", "match_detections"):
-        assert tests[name]["score"] == 0 and "PermissionError" in tests[name]["output"]
+        assert tests[name]["score"] == 0 and error in tests[name]["output"]
     assert "Not handed in: 06_lab.ipynb" in results["output"]
     assert not any(words in text for words in ("seed=", "BEGIN SOLUTION", "Rubric"))
 
@@ -56,8 +62,8 @@ def test_run_autograder(course, tmp_path):
 @pytest.mark.parametrize(
     ("file", "text", "megabytes"),
     [
-        ("memory.max", f"{768 * 2**20}\n", 256),
-        ("memory/memory.limit_in_bytes", f"{768 * 2**20}\n", 256),
+        ("memory.max", f"{768 * 2**20}\n", 192),
+        ("memory/memory.limit_in_bytes", f"{768 * 2**20}\n", 192),
         ("memory.max", "max\n", 1024),
         ("memory/memory.limit_in_bytes", "9223372036854771712\n", 1024),
     ],

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from nmsgrade.authoring.site.front import PAGES, front_page
 from nmsgrade.authoring.site.runtime import STARTUP, write_runtime
-from nmsgrade.authoring.site.tools import call
 from nmsgrade.errors import Refusal
+from nmsgrade.programs import call
 from nmslab.notebooks.reading import COURSE
 
 MARK = ".nmsgrade-site"

@@ -5,11 +5,11 @@ from pathlib import Path
 
 
 def memory_limit(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
-    """1 GiB, or a third of a small container. The rest is for the judge and a second worker."""
+    """1 GiB, or a quarter of a small container. The rest is for the judge, and Python itself."""
     limits = [2**30]
     for file in ("memory.max", "memory/memory.limit_in_bytes"):  # cgroup versions 2 and 1
         with suppress(OSError, ValueError):  # no container, or "max"
-            limits.append(int((cgroup / file).read_text(encoding="ascii")) // 3)
+            limits.append(int((cgroup / file).read_text(encoding="ascii")) // 4)
     return min(limits)
 
 

@@ -1,4 +1,4 @@
-"""Workers for `nmslab check`: plain processes with the learner's own rights, on any system."""
+"""Workers that are not confined: plain processes with the user's own rights, on any system."""
 
 import multiprocessing
 import os
@@ -56,4 +56,4 @@ class LocalLauncher:
 def _work(line: socket.socket, scratch: Path) -> None:
     from nmslab.notebooks.running.serve import Shell, serve
 
-    serve(Shell.start(), line, scratch)
+    serve(Shell.start(), line.makefile("rb"), line.makefile("wb"), scratch)

@@ -8,11 +8,10 @@ import pickle
 import random
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from socket import socket
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import numpy.ma  # `np.unique` would import it anew in each worker
@@ -42,8 +41,12 @@ class Server:
         self.shell = shell
         self.kept: list[Any] = []
 
-    def withhold(self, names: Sequence[str]) -> None:
-        withhold(names)
+    def prepare(self, withheld: Sequence[str], files: Mapping[str, bytes]) -> None:
+        withhold(withheld)
+        for name, data in files.items():
+            with suppress(OSError):  # such as `a` and `a/b`
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                Path(name).write_bytes(data)
 
     def run(self, source: str, line: int = 1) -> str:
         return self.shell.run(source, line)
@@ -76,7 +79,7 @@ class Server:
             return json.dumps(encode(("raised", (kinds, f"{error!s:.300}")), self._keep))
 
 
-def serve(shell: Shell, line: socket, scratch: Path) -> None:
+def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, scratch: Path) -> None:
     """Answer until the judge hangs up. Requests are pickles, since the judge is trusted."""
     os.chdir(scratch)
     sys.path.append(str(scratch))
@@ -86,8 +89,9 @@ def serve(shell: Shell, line: socket, scratch: Path) -> None:
     np.random.seed(0)
     vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits
     calling.PATIENCE = math.inf  # the judge watches for waiting, in a way that load does not affect
-    server, requests = Server(shell), line.makefile("rb")
-    line.sendall(READY)
+    server, reply = Server(shell), READY
     with suppress(EOFError):
         while True:
-            line.sendall(f"{server._reply(*pickle.load(requests))}\n".encode())
+            replies.write(reply)
+            replies.flush()
+            reply = f"{server._reply(*pickle.load(requests))}\n".encode()

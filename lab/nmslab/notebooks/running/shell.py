@@ -15,15 +15,20 @@ from traitlets.config import Config
 from nmslab.contracts.calling import described
 
 
+def silence() -> None:
+    """From now on this process reads nothing, and what it prints is lost."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nowhere, stream)
+
+
 class Shell(InteractiveShell):
     """IPython with no history, no screen and no one at the keyboard."""
 
     @classmethod
     def start(cls) -> "Shell":
-        """Take over this process: from now on it reads nothing, and what it prints is lost."""
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for stream in (0, 1, 2):
-            os.dup2(nowhere, stream)
+        """Take over this process."""
+        silence()
         # In a Windows console, Python's own streams do not go through those three.
         sys.stdin = io.StringIO()
         sys.stdout = sys.stderr = open(1, "w", encoding="utf-8", errors="replace")  # noqa: SIM115

@@ -28,7 +28,7 @@ class WorkerProcess(NamedTuple):
 
     line: socket
     pid: int
-    scratch: Path  # its working folder
+    scratch: Path  # the one folder on disk that it can write to
 
 
 class Launcher(Protocol):
@@ -37,6 +37,9 @@ class Launcher(Protocol):
     def start(self) -> AbstractContextManager[WorkerProcess]:
         """A worker that is killed at the end of the `with` block."""
 
+    def close(self) -> None:
+        """There will be no more workers."""
+
 
 @contextmanager
 def new_worker(
@@ -44,12 +47,8 @@ def new_worker(
 ) -> Iterator["Worker"]:
     """A worker that lacks these library functions, and has these files in its folder."""
     with launcher.start() as started:
-        for name, data in (files or {}).items():
-            with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # `a` and `a/b`
-                (started.scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                (started.scratch / name).write_bytes(data)
         worker = Worker(started)
-        worker.ask("withhold", list(withheld))
+        worker.ask("prepare", list(withheld), dict(files or {}))
         yield worker
 
 
@@ -61,13 +60,17 @@ class Worker:
         self.line.settimeout(LOOK_EVERY)
         self.process = psutil.Process(started.pid)
         self.memory_at_start, self.cpu = self._memory(), self._cpu()
+        self.hoarded = 0  # bytes that statements took and kept
         self.seconds = 0.0  # of CPU time and of waiting, so far
         self.allowance = limits.NOTEBOOK_SECONDS
 
     def run(self, source: str, line: int = 1) -> str:
         """Run a statement. Returns its error, if it has one."""
+        before = self._memory()
         error = str(self.ask("run", source, line)[1])[:2000]
-        self._limit_memory(limits.MEMORY_BYTES / 2)  # or later statements might fail for want of it
+        self.hoarded += self._memory() - before
+        if self.hoarded > limits.MEMORY_BYTES / 2:  # later statements might fail for want of it
+            raise WorkerLost("it used too much memory")
         return error
 
     def ask(
@@ -112,7 +115,8 @@ class Worker:
             self.idle, self.seconds = self.idle + LOOK_EVERY, self.seconds + LOOK_EVERY
         if self.idle > limits.IDLE_SECONDS:
             raise WorkerLost("it kept waiting")
-        self._limit_memory(limits.MEMORY_BYTES)
+        if self._memory() - self.memory_at_start > limits.MEMORY_BYTES:
+            raise WorkerLost("it used too much memory")
         if self._scratch_is_full():
             raise WorkerLost("it filled its folder")
 
@@ -120,14 +124,11 @@ class Worker:
         return sum(self.process.cpu_times()[:2])
 
     def _memory(self) -> int:
-        """Linux limits the address space. On other systems its size says little."""
-        usage = self.process.memory_info()
-        return usage.vms if ON_LINUX else usage.rss
-
-    def _limit_memory(self, most: float) -> None:
+        """Linux counts what was asked for, and other systems only what was touched."""
         with suppress(psutil.Error):  # it is gone, and the next request will find that out
-            if self._memory() - self.memory_at_start > most:
-                raise WorkerLost("it used too much memory")
+            usage = self.process.memory_info()
+            return usage.data if ON_LINUX else usage.rss
+        return 0
 
     def _is_asleep(self, cpu_seconds: float) -> bool:
         """Only Linux tells a thread that sleeps from one that waits its turn on a busy machine."""

@@ -1,7 +1,7 @@
 """The launcher's process: import everything once, then fork a fresh worker on request.
 
 It starts with an empty environment and never sees a notebook or a secret, so its workers inherit
-nothing. Usage: python -m nmsgrade.judging.worker SOCKET_FD confined|unconfined PRIVATE_PATH...
+nothing. Usage: python -m nmsgrade.judging.landlock SOCKET_FD PRIVATE_PATH...
 """
 
 import gc
@@ -11,12 +11,12 @@ import signal
 import socket
 import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from nmsgrade.judging.landlock.confine import Readable, confine, readable_paths
 from nmslab.notebooks.running.limits import FILE_BYTES, MEMORY_BYTES, NOTEBOOK_SECONDS
 from nmslab.notebooks.running.serve import serve
 from nmslab.notebooks.running.shell import Shell
@@ -24,7 +24,7 @@ from nmslab.notebooks.running.shell import Shell
 
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
-    lock = _lock([Path(path) for path in sys.argv[3:]]) if sys.argv[2] == "confined" else None
+    readable = readable_paths([Path(path) for path in sys.argv[2:]])
     del sys.argv[1:]
     shell = Shell.start()
     gc.freeze()
@@ -34,7 +34,7 @@ def main() -> None:
             if not (worker := os.fork()):
                 try:
                     control.close()
-                    _work(shell, socket.socket(fileno=lines[0]), Path(scratch), lock)
+                    _work(shell, socket.socket(fileno=lines[0]), Path(scratch), readable)
                 finally:
                     os._exit(1)
             try:
@@ -46,34 +46,19 @@ def main() -> None:
                 os.waitpid(worker, 0)
 
 
-def _lock(private: list[Path]) -> Callable[[Path], None]:
-    from nmsgrade.judging.worker.confine import confine, readable_paths
-
-    readable = readable_paths(private)
-    return lambda scratch: confine(readable, scratch)
-
-
-def _work(
-    shell: Shell, line: socket.socket, scratch: Path, lock: Callable[[Path], None] | None
-) -> None:
+def _work(shell: Shell, line: socket.socket, scratch: Path, readable: Readable) -> None:
     os.environ["HOME"] = str(scratch)
     limits = {
         resource.RLIMIT_CORE: 0,
         resource.RLIMIT_FSIZE: FILE_BYTES,
         resource.RLIMIT_NOFILE: 64,
         resource.RLIMIT_CPU: int(2 * NOTEBOOK_SECONDS),
+        resource.RLIMIT_AS: psutil.Process().memory_info().vms + MEMORY_BYTES,
     }
-    if sys.platform == "linux":  # macOS refuses this one
-        limits[resource.RLIMIT_AS] = psutil.Process().memory_info().vms + MEMORY_BYTES
     for kind, most in limits.items():
         resource.setrlimit(kind, (most, most))
-    try:
-        if lock:
-            lock(scratch)
-    except Exception as error:
-        line.sendall(f"{type(error).__name__}: {error}".encode())
-        return
-    serve(shell, line, scratch)
+    confine(readable, scratch)
+    serve(shell, line.makefile("rb"), line.makefile("wb"), scratch)
 
 
 main()

@@ -19,13 +19,13 @@ from pathlib import Path
 import pyseccomp as seccomp
 from landlock import FSAccess, Ruleset
 
-import nmslab
+from nmsgrade.packages import LAB, LIBRARY_DATA
 
 SYSTEM_FILES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom"]
-LIBRARY = Path(nmslab.__path__[0])
-LIBRARY_DATA = ["forest/data", "scenes/data", "samples/annotations", "samples/predictions"]
+LIBRARY = LAB["nmslab"]
 READ = FSAccess.READ_FILE | FSAccess.READ_DIR
 CLONE_THREAD = 0x10000
+Readable = dict[Path, FSAccess]
 
 # What is not listed fails: sockets, new processes, signals to others, chmod, ptrace and the rest.
 HARMLESS_CALLS = """
@@ -41,7 +41,7 @@ HARMLESS_CALLS = """
 """.split()  # noqa: SIM905 (a table reads better so)
 
 
-def readable_paths(private: Collection[Path]) -> dict[Path, FSAccess]:
+def readable_paths(private: Collection[Path]) -> Readable:
     """Python, its libraries and nmslab's data, less anything private that lies among them.
 
     nmslab's code is loaded already. Its files hold the checks, and the functions under test.
@@ -71,7 +71,7 @@ def _around(path: Path, hidden: Collection[Path]) -> Iterator[tuple[Path, FSAcce
             yield from _around(child, hidden)
 
 
-def confine(readable: dict[Path, FSAccess], scratch: Path) -> None:
+def confine(readable: Readable, scratch: Path) -> None:
     """Confine this process, which must have one thread only."""
     ctypes.set_errno(0)  # the landlock package takes any errno, however old, for a failure
     files = Ruleset()

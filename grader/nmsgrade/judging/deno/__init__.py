@@ -1,0 +1,1 @@
+"""Workers for any system: Python runs in WebAssembly, inside a Deno that has no permissions."""

@@ -1,0 +1,65 @@
+"""Start each worker as a Deno process of its own."""
+
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from subprocess import PIPE, Popen
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from nmsgrade.errors import Refusal
+from nmsgrade.judging.deno import image
+from nmslab.notebooks.running import limits
+from nmslab.notebooks.running.wire import READY
+from nmslab.notebooks.running.worker import WorkerProcess
+
+PAGE = 2**16  # bytes of WebAssembly memory
+CHUNK = 2**16
+
+
+class DenoLauncher:
+    """A worker has its files in its own memory, and reaches none of the machine's."""
+
+    def __init__(self) -> None:
+        folder = image.image()
+        # A little under the judge's limit, so that Python raises MemoryError before it is killed.
+        most = (folder / "memory.bin").stat().st_size + limits.MEMORY_BYTES * 7 // 8
+        flags = f"--v8-flags=--wasm-max-mem-pages={most // PAGE}"
+        self.command = image.command(flags, job="serve", folder=folder)
+
+    @contextmanager
+    def start(self) -> Iterator[WorkerProcess]:
+        with ExitStack() as cleanup:
+            scratch = TemporaryDirectory(prefix="nmsgrade-", ignore_cleanup_errors=True)
+            home = Path(cleanup.enter_context(scratch))
+            line, theirs = map(cleanup.enter_context, socket.socketpair())
+            deno: Any = Popen(
+                self.command, 0, None, PIPE, PIPE, PIPE, cwd=home, env=image.environment(home)
+            )
+            cleanup.enter_context(deno)
+            # The judge needs a socket, since on Windows it cannot wait on a pipe for a while only.
+            for source, sink in [(theirs.recv, deno.stdin.write), (deno.stdout.read, theirs.send)]:
+                copying = threading.Thread(target=_copy, args=(source, sink, theirs), daemon=True)
+                copying.start()
+                cleanup.callback(copying.join)
+            cleanup.callback(line.close)
+            cleanup.callback(deno.kill)
+            if line.recv(len(READY)) != READY:
+                last_words = deno.stderr.read().decode(errors="replace").strip()[-1500:]
+                raise Refusal(f"Deno could not start the confined Python:\n{last_words}")
+            yield WorkerProcess(line, deno.pid, home)
+
+    def close(self) -> None:
+        """Nothing runs between two workers."""
+
+
+def _copy(read: Callable[[int], bytes], write: Callable[[Any], int], line: socket.socket) -> None:
+    """Pass bytes on until either side ends, and then hang up."""
+    with suppress(OSError):
+        while unsent := memoryview(read(CHUNK)):
+            while unsent:
+                unsent = unsent[write(unsent) :]
+    with suppress(OSError):
+        line.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,81 @@
+"""Pyodide, which is Python for WebAssembly, and the wheels that the lessons need in it.
+
+The browser edition runs on it, and so does the grader where there is no Landlock.
+"""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from deno import find_deno_bin
+from filelock import FileLock
+from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE_VERSION
+from platformdirs import user_cache_path
+
+from nmsgrade.programs import call
+
+LOCK = "pyodide-lock.json"
+CORE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", LOCK]
+LISTED = ["ipython", "jedi", "micropip", "typing-extensions"]  # at Pyodide's versions
+INSTALLED = ["anywidget", "comm", "ipywidgets", "psygnal"]  # at ours, as their JavaScript is
+UNLISTED = ["ipython-pygments-lexers>=1.1,<2", "msgspec>=0.23,<1", "numpy>=2.6,<2.7"]
+
+
+def fetched() -> Path:
+    """The folder of Pyodide and the wheels. Only the first call needs the internet."""
+    wanted = [f"{name}=={version(name)}" for name in INSTALLED] + UNLISTED
+    key = repr([PYODIDE_VERSION, LISTED, wanted]).encode()
+    return cached("pyodide", key, lambda folder: _download(folder, wanted))
+
+
+def cached(name: str, key: bytes, fill: Callable[[Path], None]) -> Path:
+    """A folder in the user's cache, filled once for each key. A failure leaves no trace."""
+    home = user_cache_path("nmsgrade", ensure_exists=True)
+    folder = home / f"{name}-{sha256(key).hexdigest()[:12]}"
+    with FileLock(home / f"{name}.lock"):
+        if not folder.is_dir():
+            with TemporaryDirectory(dir=home) as scratch:
+                (new := Path(scratch, name)).mkdir()
+                fill(new)
+                new.rename(folder)
+    return folder
+
+
+def _download(folder: Path, wanted: list[str]) -> None:
+    """Pyodide's makers publish it as an npm package, which Deno can fetch."""
+    scratch = folder.parent
+    call(
+        "fetch Pyodide, which needs the internet once",
+        *(find_deno_bin(), "cache", "--no-config", "--no-lock", f"npm:pyodide@{PYODIDE_VERSION}"),
+        folder=scratch,
+        env={"DENO_TLS_CA_STORE": "system,mozilla", **os.environ, "DENO_DIR": str(scratch)},
+    )
+    package = next(scratch.rglob(LOCK)).parent
+    for name in CORE:
+        shutil.copy(package / name, folder)
+    lock = json.loads((folder / LOCK).read_bytes())
+    call(
+        "fetch the wheels for Pyodide",
+        *(sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"),
+        f"--python-version={PYODIDE_PYTHON_VERSION}",
+        f"--platform=pyemscripten_{lock['info']['abi_version']}_wasm32",
+        *sorted(_pinned(LISTED, lock["packages"])),
+        *wanted,
+        folder=folder,
+    )
+
+
+def _pinned(names: list[str], packages: dict[str, Any]) -> set[str]:
+    """Requirements for these packages of Pyodide's, and for all that they depend on."""
+    pins = set()
+    for name in names:
+        package = packages[name.replace("_", "-")]
+        pins |= {f"{name}=={package['version']}"} | _pinned(package["depends"], packages)
+    return pins
