@@ -5,6 +5,9 @@ const BACK = ["pageup", "arrowleft", "arrowup"];
 const JUMPS = { "]": { scenes: 1 }, "[": { scenes: -1 }, home: { to: [1] }, end: { scenes: 1e6 }, r: { clicks: 0 } };
 const WIDGET_KEYS = /^(Arrow|Home|End)/; // a picture or a slider has them, if the keyboard led there
 const SWIPE = 50; // screen pixels
+const TREMOR = 10; // screen pixels that a tap may move
+
+const sideways = (from, to, least) => Math.abs(to.clientX - from.clientX) > Math.max(least, Math.abs(to.clientY - from.clientY));
 
 /** Call `turn` with 1 for a swipe to the left, and -1 to the right. Pictures and sliders keep their drags. */
 function watchSwipes(deck, turn, signal) {
@@ -12,9 +15,12 @@ function watchSwipes(deck, turn, signal) {
   deck.addEventListener("pointerdown", (event) => {
     start = event.pointerType !== "mouse" && event.isPrimary && !event.target.closest(".nms-stage, input") && event;
   }, { signal });
+  // Chromium would end a quick swipe in an unseen fling, and spend the next tap on stopping that.
+  deck.addEventListener("touchmove", (event) => {
+    if (start && sideways(start, event.touches[0], TREMOR) && event.cancelable) event.preventDefault();
+  }, { passive: false, signal });
   deck.addEventListener("pointerup", (event) => {
-    const across = start ? start.clientX - event.clientX : 0;
-    if (across && Math.abs(across) > Math.max(SWIPE, Math.abs(start.clientY - event.clientY))) turn(Math.sign(across));
+    if (start && sideways(start, event, SWIPE)) turn(Math.sign(start.clientX - event.clientX));
     start = null;
   }, { signal });
 }

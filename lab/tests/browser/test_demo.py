@@ -189,6 +189,15 @@ def test_a_finger_turns_the_slides_but_not_from_a_picture(hall):
     arrive(page, "5-0")
 
 
+def test_a_tap_straight_after_a_swipe_counts(hall):
+    page, _ = hall
+    jump(page, "7-0")
+    swipe(page, (900, 670), (-600, 10))
+    arrive(page, "7-1")
+    page.get_by_role("button", name="Forward").tap()
+    arrive(page, "7-2")
+
+
 def test_the_keyboard_alone_works_the_buttons_the_slider_and_the_boxes(hall):
     page, _ = hall
     jump(page, "5-0")
