@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from browser.driver import point, printed, settled, state, touch
+from browser.driver import point, printed, settled, state, swipe, touch
 from playwright.sync_api import expect
 
 SET_UP = """
@@ -106,3 +106,11 @@ def test_two_fingers_pinch_and_move_no_box_and_one_finger_pans(notebook, panel):
     expect(panel.get_by_role("button", name="Undo")).to_be_disabled()
     assert point(panel, 110, 80) == pytest.approx(middle - 40, abs=2)
     assert printed(notebook, "w.scene.boxes[0].tolist()") == [90, 70, 110, 90]
+
+
+def test_a_tap_straight_after_a_quick_pan_counts(notebook, panel):
+    press(panel, "Zoom in")
+    swipe(notebook.page, point(panel, 140, 60), (-240, 0), steps=4)
+    settled(panel)
+    panel.get_by_role("button", name="Fit").tap()
+    expect(panel.locator("[data-zoomed]")).to_have_count(0)

@@ -5,14 +5,24 @@ const REACH = { mouse: 7, pen: 10, touch: 16 }; // screen pixels within which an
 const area = (box) => (box[2] - box[0]) * (box[3] - box[1]);
 const offMiddle = (value, low, high) => Math.abs(2 * value - low - high) / (high - low); // 1 at either end
 const stageAt = ({ target }) => !target.closest(".nms-zoom") && target.closest(".nms-stage");
-const inPicture = (stage, { clientX, clientY }) =>
-  new DOMPoint(clientX, clientY).matrixTransform(stage.firstElementChild.getScreenCTM().inverse());
+
+/** Where a pointer event lies in a stage's picture, and the screen pixels to one of its units.
+ * WebKit's getScreenCTM leaves out CSS scaling, which the demo's slides have. */
+function inPicture({ firstElementChild: picture }, { clientX, clientY }) {
+  const { left, top, width, height } = picture.getBoundingClientRect();
+  const drawn = picture.viewBox.baseVal; // it is centred in its element
+  const pixels = Math.min(width / drawn.width, height / drawn.height);
+  return {
+    x: drawn.width / 2 + (clientX - left - width / 2) / pixels,
+    y: drawn.height / 2 + (clientY - top - height / 2) / pixels,
+    pixels,
+  };
+}
 
 /** A stage's coordinates, and where a pointer event lies in them. */
 function locate(stage, event) {
   const [xMin, yMin, xMax, yMax, left, top, scale, snapStep] = numbers(stage.dataset.view);
-  const toScreen = stage.firstElementChild.getScreenCTM();
-  let { x, y } = inPicture(stage, event);
+  let { x, y, pixels } = inPicture(stage, event);
   if (isZoomed(stage)) {
     const edges = numbers(stage.dataset.window); // a box cannot be dragged out of sight
     [x, y] = [clamp(x, edges[0], edges[2]), clamp(y, edges[1], edges[3])];
@@ -20,7 +30,7 @@ function locate(stage, event) {
   return {
     at: [xMin + (x - left) / scale, yMin + (y - top) / scale],
     bounds: [xMin, yMin, xMax, yMax],
-    reach: (REACH[event.pointerType] ?? REACH.mouse) / (scale * toScreen.a),
+    reach: (REACH[event.pointerType] ?? REACH.mouse) / (scale * pixels),
     snap: (value) => Math.round(value / snapStep) * snapStep,
     frame: ([a, b, c, d]) => ({
       x: left + (Math.min(a, c) - xMin) * scale,
@@ -184,11 +194,13 @@ function watchPointer(root, post, light) {
     });
   root.addEventListener("pointerleave", () => light(null));
 
-  // A finger scrolls the page, unless it holds a box, pinches, or has begun to draw sideways.
+  // A finger scrolls the page, unless it holds a box, pans, pinches, or has begun to draw sideways.
+  // touch-action is not enough for a pan: Chromium would spend the next tap on an unseen fling.
   for (const type of ["touchstart", "touchmove"])
     root.addEventListener(type, (event) => {
       const stage = stageAt(event);
-      const held = drag ? drag.frame || !drag.mayScroll : event.touches.length > 1;
+      const pans = stage && isZoomed(stage) && !click;
+      const held = drag ? drag.frame || !drag.mayScroll : pans || event.touches.length > 1;
       if (stage && held && event.cancelable) event.preventDefault();
     }, { passive: false });
 
