@@ -5,6 +5,7 @@ from browser.driver import point, settled, state, swipe
 from playwright.sync_api import expect
 
 from nmslab import widgets
+from nmslab.drills.skills import SKILLS
 
 SET_UP = """
 import numpy as np
@@ -74,6 +75,15 @@ def fitted(notebook, source):
 def test_a_widget_is_legible_and_whole(notebook, name):
     panel = fitted(notebook, f"widgets.{name}({ARGUMENTS.get(name, '')})")
     assert panel.evaluate(MISFITS) == []
+
+
+def test_every_drill_is_legible_and_whole(notebook, tmp_path):
+    call = f"Drills(seed='test', file={str(tmp_path / 'progress')!r})"
+    panel = fitted(notebook, f"from nmslab.drills import Drills\n{call}")
+    for skill in SKILLS.values():
+        panel.get_by_role("button", name=f"{skill.title}: 0").first.tap()
+        expect(panel.locator(".nms-heading b")).to_have_text(skill.title)
+        assert panel.evaluate(MISFITS) == [], skill.id
 
 
 def test_a_finger_scrolls_from_empty_space_and_still_moves_and_draws_boxes(notebook):
