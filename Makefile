@@ -15,7 +15,7 @@ solved: dev-tools
 	$(BIN)/nmsgrade solutions nms-solved $(ARGS)
 	@echo 'To open them: make start ARGS=nms-solved'
 
-# make test ARGS="-k photos". The browser edition's tests also need npm, which comes with Node.js.
+# make test ARGS="-k photos"
 test: lint browser
 	$(BIN)/nmsgrade build --check
 	$(BIN)/pytest -n 2 --dist loadfile -r fEs $(ARGS)

@@ -15,17 +15,20 @@ ROOT = Path(__file__).parents[2]
 sys.path += [str(ROOT / "lab" / "tests"), str(ROOT / "grader" / "tests")]
 
 from classes import write_class  # noqa: E402
+from no_landlock import hide_landlock  # noqa: E402
 
 from nmsgrade.gradebook.course import init  # noqa: E402
+from nmsgrade.judging.deno.image import image  # noqa: E402
 
 CLASS = 30
 
 
-def timed(folder: Path, *command: str | Path) -> tuple[float, float]:
+def timed(folder: Path, *command: str | Path, worker: str = "Landlock") -> tuple[float, float]:
     """Seconds, and the peak memory of all its processes together in MB."""
     start, peak, looked = perf_counter(), 0, 0.0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = psutil.Popen([sys.executable, "-m", *command], cwd=folder, **quiet)
+    kernel = hide_landlock if worker == "Deno" else None
+    process = psutil.Popen([sys.executable, "-m", *command], cwd=folder, preexec_fn=kernel, **quiet)
     while process.poll() is None:
         if perf_counter() > looked + 1:
             with suppress(psutil.Error):
@@ -43,11 +46,15 @@ def scores(path: Path, key: str) -> dict[str, float]:
         return {row[key]: round(float(row["score"]), 2) for row in csv.DictReader(file)}
 
 
-def ours(folder: Path, assignment: str, count: int) -> tuple[float, float, dict[str, float]]:
+def ours(
+    folder: Path, assignment: str, count: int, worker: str
+) -> tuple[float, float, dict[str, float]]:
     """Seconds, memory and scores, from a course directory in which nothing is graded yet."""
-    course = shutil.copytree(folder / "course", folder / f"{assignment}-{count}")
+    course = shutil.copytree(folder / "course", folder / f"{assignment}-{count}-{worker}")
     work = write_class(folder / f"{course.name}-in", course, assignment, count)
-    seconds, memory = timed(folder, "nmsgrade", "run", assignment, work, "--course", course)
+    seconds, memory = timed(
+        folder, "nmsgrade", "run", assignment, work, "--course", course, worker=worker
+    )
     return seconds, memory, scores(course / "results" / assignment / "grades.csv", "student")
 
 
@@ -63,21 +70,26 @@ def stock(folder: Path, assignment: str) -> tuple[float, dict[str, float]]:
 
 
 def main() -> None:
-    print("| assignment | students | nbgrader | nmsgrade | ratio | equal scores | peak memory |")
-    print("|---|---|---|---|---|---|---|")
+    print("| assignment | students | worker | nbgrader | nmsgrade | ratio | equal | memory |")
+    print("|---|---|---|---|---|---|---|---|")
+    image()
     with TemporaryDirectory() as name:
         init((folder := Path(name)) / "course")
         for assignment in ("2-exercises", "1-chapter"):
-            seconds, memory, our_scores = ours(folder, assignment, CLASS)
             their_seconds, their_scores = stock(folder, assignment)
-            equal = sum(their_scores[student] == score for student, score in our_scores.items())
-            print(
-                f"| {assignment} | {CLASS} | {their_seconds:.0f} s | {seconds:.1f} s "
-                f"| {their_seconds / seconds:.0f}× | {equal} | {memory:.0f} MB |",
-                flush=True,
-            )
-        seconds, memory, _ = ours(folder, "2-exercises", 10 * CLASS)
-        print(f"| 2-exercises | {10 * CLASS} | | {seconds:.1f} s | | | {memory:.0f} MB |")
+            for worker in ("Landlock", "Deno"):
+                seconds, memory, our_scores = ours(folder, assignment, CLASS, worker)
+                equal = sum(their_scores[student] == score for student, score in our_scores.items())
+                print(
+                    f"| {assignment} | {CLASS} | {worker} | {their_seconds:.0f} s "
+                    f"| {seconds:.1f} s | {their_seconds / seconds:.1f}× | {equal} "
+                    f"| {memory:.0f} MB |",
+                    flush=True,
+                )
+        seconds, memory, _ = ours(folder, "2-exercises", 10 * CLASS, "Landlock")
+        print(
+            f"| 2-exercises | {10 * CLASS} | Landlock | | {seconds:.1f} s | | | {memory:.0f} MB |"
+        )
 
 
 if __name__ == "__main__":

@@ -39,6 +39,7 @@ def deno():
     return DenoLauncher()
 
 
-@pytest.fixture(params=["landlock", "deno"])
+@pytest.fixture(params=["landlock", pytest.param("deno", marks=pytest.mark.slow)])
 def launcher(request):
+    """Each kind of worker. `make test` uses Deno only in the tests that are marked `always`."""
     return request.getfixturevalue(request.param)

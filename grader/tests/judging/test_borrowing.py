@@ -98,6 +98,7 @@ def test_the_librarys_other_functions_are_free_to_use(graded):
     assert points(lesson)["nms"] == 6 and lesson.tampering == []
 
 
+@pytest.mark.always
 def test_a_worker_holds_no_check_and_has_each_function_that_is_to_be_withheld(launcher):
     names = {name for id_ in check.IDS for name in getattr(check, id_).withheld}
     with new_worker(launcher, ["nms"]) as worker:
@@ -110,6 +111,7 @@ def test_a_worker_holds_no_check_and_has_each_function_that_is_to_be_withheld(la
 
 
 @pytest.mark.parametrize("name", sorted({name for name, _ in ROUTES + FREE}))
+@pytest.mark.always
 def test_a_worker_lacks_every_route_and_keeps_what_the_lesson_offers(launcher, name):
     with new_worker(launcher, getattr(check, name).withheld) as worker:
         for expression in [expression for own, expression in ROUTES + FREE if own == name]:

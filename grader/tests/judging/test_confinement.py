@@ -24,6 +24,8 @@ from nmslab import check
 from nmslab.notebooks.running import limits
 from nmslab.notebooks.running.worker import WorkerLost, new_worker
 
+pytestmark = pytest.mark.always
+
 
 @pytest.fixture(scope="module")
 def unconfined():

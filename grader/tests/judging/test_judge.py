@@ -26,6 +26,7 @@ def scores(judged):
     return lambda *args: {score.answer: score.earned for score in judged(*args)}
 
 
+@pytest.mark.always
 def test_model_answers_earn_every_point_and_untouched_notebooks_none(made, launcher):
     from nmsgrade.gradebook.course import load
 
@@ -116,6 +117,7 @@ def test_a_function_survives_a_crash_below_it_in_its_own_cell(scores):
     "ending",
     ["while True: pass", "__import__('os')._exit(0)", "while True: keep.append(np.ones(10**7))"],
 )
+@pytest.mark.always
 def test_an_unruly_function_costs_only_itself(scores, ending):
     assert scores(changed(solved(), "nms", "return keep", ending)) == FULL | {"nms": 0}
 
@@ -188,6 +190,7 @@ def test_a_test_that_ends_in_a_number_is_scored_as_nbgrader_does(judged, ending,
         assert [score.earned for score in judged([code(OWN_ANSWER)], lesson)] == [points]
 
 
+@pytest.mark.always
 def test_an_instructors_own_asserts_work_unchanged_and_stay_hidden(judged):
     hidden = "assert halve(np.array([8.0]))[0] == 4, 'the secret 8'"
     lesson = Lesson(

@@ -10,10 +10,19 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from nmslab.notebooks.running.wire import READY
 from nmslab.notebooks.running.worker import WorkerProcess
 
-ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
+# NumPy's code for newer processors sorts equal values in another order, which could move a score.
+EXTENSIONS = np.show_config("dicts").get("SIMD Extensions", {}).get("found", [])
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",
+    "NPY_DISABLE_CPU_FEATURES": os.environ.get("NPY_DISABLE_CPU_FEATURES") or " ".join(EXTENSIONS),
+}
 
 
 class LocalLauncher:
