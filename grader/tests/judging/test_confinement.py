@@ -166,7 +166,8 @@ np.save(tempfile.mkdtemp() + "/boxes", scenes.photo("coins").boxes)
 display(widgets.Workbench(scenes.five_boxes()))
 nmslab.evaluate(samples.TRUTH, samples.DETECTIONS).errors()
 """
-    assert error_of(launcher, source) == ""
+    with new_worker(launcher) as worker:
+        assert [worker.run(line) for line in source.splitlines()] == [""] * source.count("\n")
 
 
 def test_under_landlock_so_are_charts_and_event_loops(landlock):

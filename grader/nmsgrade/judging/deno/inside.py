@@ -1,5 +1,7 @@
 """The worker, inside Pyodide. The image is taken once this file has been imported."""
 
+import gc
+import io
 import os
 import time
 from pathlib import Path
@@ -12,6 +14,12 @@ from nmslab.notebooks.running.serve import serve  # noqa: E402 (it must get that
 from nmslab.notebooks.running.shell import Shell, silence  # noqa: E402
 
 SHELL = Shell.start()
+
+# An open file is no part of the image. Closed later, it would close whatever had its number then.
+for file in gc.get_objects():
+    if isinstance(file, io.FileIO) and not file.closed and file.fileno() > 2:
+        file.close()
+gc.freeze()
 
 
 def work() -> None:
