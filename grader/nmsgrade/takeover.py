@@ -55,7 +55,7 @@ def _generate_feedback(self: GenerateFeedback) -> None:
         return
     _nmsgrade(self, "report", "--", name)
     results = results_folder(Path(course.root), name)
-    graded = {path.stem for path in (results / KEPT).glob("*.json")}
+    graded = {path.stem for path in (results / KEPT).glob("[!.]*.json")}
     chosen = {student for student in graded if fnmatchcase(student, course.student_id)}
     if not chosen:
         raise NbGraderException(f"No work by {course.student_id} on {name} has been graded.")
@@ -107,7 +107,7 @@ def _release_feedback(self: ExchangeReleaseFeedback) -> None:
 def _nmsgrade(self: BaseConverter, command: str, *arguments: str) -> None:
     course = f"--course={self.coursedir.root}"
     done = subprocess.run(
-        [sys.executable, "-P", "-m", "nmsgrade", command, course, *arguments],
+        [sys.executable, "-P", "-Xutf8", "-m", "nmsgrade", command, course, *arguments],
         capture_output=True,
         encoding="utf-8",
     )

@@ -11,10 +11,13 @@ from nmsgrade.errors import Refusal
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand, and report a refusal in one line."""
     options = _parser().parse_args(argv)
+    from nmslab.cli import escape_missing_letters, in_words
+
+    escape_missing_letters()
     try:
         return options.run(options) or 0
     except (Refusal, OSError) as error:
-        print(f"nmsgrade: {error}", file=sys.stderr)
+        print(f"nmsgrade: {in_words(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

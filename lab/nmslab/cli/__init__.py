@@ -9,7 +9,9 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from io import TextIOWrapper
 
+LONGEST_FOLDER = 247  # characters of its path, on Windows as it comes; a file may have 259
 COMMANDS = {
     "start": "Copy the course to a folder of your own, and open it in JupyterLab.",
     "check": "Run the checks of a notebook or folder, and show the points so far.",
@@ -23,6 +25,7 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a subcommand. A bad value or an unusable file ends in one line, not a traceback."""
+    escape_missing_letters()
     words = list(sys.argv[1:] if arguments is None else arguments)
     parser = ArgumentParser(prog="nmslab", description="A course on IoU, NMS and AP.")
     parser.add_argument("--version", action="version", version=f"nmslab {version('nmslab')}")
@@ -33,7 +36,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return import_module(f"nmslab.cli.{name}").run(commands.choices[name], words[1:])
     except (OSError, ValueError) as error:
-        print(f"nmslab {name}: {error}", file=sys.stderr)
+        print(f"nmslab {name}: {in_words(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def escape_missing_letters() -> None:
+    """On Windows, output to a file or a pipe is in a code page, which lacks most letters."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def in_words(error: Exception) -> str:
+    """Of a path that is too long, Windows says only that it does not exist."""
+    if sys.platform == "win32" and len(str(getattr(error, "filename", ""))) > LONGEST_FOLDER:
+        return f"{error}. The path may be too long for Windows. Use a folder nearer to C:\\."
+    return str(error)

@@ -21,7 +21,7 @@ def answer(given: Namespace, work: Callable[..., Comparison | Tuning], title: st
     with evaluating.noting():
         result = work(**evaluating.options_of(given))
     text = json.dumps(_finite(result.summary), indent=2) if given.json else str(result)
-    evaluating.print_result(text)
+    print(text)
     if given.report is not None:
         result.write_report(given.report, title)
         print(f"Wrote {given.report}", file=sys.stderr)

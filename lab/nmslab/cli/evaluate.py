@@ -34,7 +34,7 @@ def run(parser: ArgumentParser, arguments: Sequence[str]) -> int:
         warnings.filterwarnings("ignore", causes.OPENING)  # it is printed with the result
         result = evaluate(given.truth, given.found, **options)
     bridges = [result.bridge(name) for name in dict.fromkeys(given.bridge)]
-    evaluating.print_result((_json if given.json else _table)(result, bridges, **costs))
+    print((_json if given.json else _table)(result, bridges, **costs))
     if given.report is not None:
         from nmslab.evaluation.report import write_report
 

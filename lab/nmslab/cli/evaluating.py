@@ -40,9 +40,3 @@ def noting() -> Iterator[None]:
         yield
     for message in dict.fromkeys(str(doubt.message) for doubt in doubts):
         print(f"Note: {message}", file=sys.stderr)
-
-
-def print_result(text: str) -> None:
-    """A class name may be beyond the terminal's letters."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
