@@ -1,6 +1,8 @@
 """Times as people type and read them. As in nbgrader's gradebook, a moment is UTC, with no zone."""
 
 import os
+import re
+import sys
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from time import tzname
@@ -14,15 +16,23 @@ from nmslab.text.numbers import count
 
 def zone(name: str) -> ZoneInfo:
     """The zone of this name. Without a name, this computer's."""
-    own = os.environ.get("TZ", "").lstrip(":") or "/etc/localtime"
-    if own.startswith("/"):
-        own = str(Path(own).resolve()).rpartition("zoneinfo/")[2] if Path(own).exists() else "UTC"
     try:
-        return ZoneInfo(name or own)
+        return ZoneInfo(name := name or _own_zone())
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise Refusal(
-            f"{name or own!r} is no time zone. Name yours, as in --timezone Europe/Budapest."
+            f"{name!r} is no time zone. Name yours, as in --timezone Europe/Budapest."
         ) from None
+
+
+def _own_zone() -> str:
+    if sys.platform == "win32":  # it has no /etc/localtime, and names of its own for the zones
+        from tzlocal import get_localzone_name
+
+        return get_localzone_name()
+    own = os.environ.get("TZ", "").lstrip(":") or "/etc/localtime"
+    if own.startswith("/"):
+        own = str(Path(own).resolve()) if Path(own).exists() else "UTC"
+    return re.sub(r".*/zoneinfo[^/]*/", "", own)  # macOS may have zoneinfo.default
 
 
 def utc(clock: datetime, where: ZoneInfo) -> datetime:
