@@ -1,22 +1,63 @@
-"""Write a file so that an interruption leaves the old one or the new one, and never a part."""
+"""Write and move files, alike on every system."""
 
+import errno
 import json
 import os
+import re
+import sys
+import time
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from nmslab.notebooks.files import FORBIDDEN
+
+WINDOWS_DEVICE = re.compile(r"(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?", re.I)
+# The name's fault, and not the disk's. For a path that is too long, Windows gives ENOENT.
+BAD_NAME = {errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ENOENT, errno.EILSEQ}
+PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()  # seconds
+
+
+def rename(old: Path, new: Path) -> Path:
+    """Windows refuses while a virus scanner, OneDrive or the marking page reads either of them."""
+    for pause in PAUSES:
+        try:
+            return old.replace(new)
+        except PermissionError:
+            time.sleep(pause)
+    return old.replace(new)
+
 
 def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Write beside the old copy, then swap."""
+    """An interruption leaves the old file or the new one, and never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
         with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
             file.write(data)
-        draft.replace(path)
+        rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def is_allowed(name: str) -> bool:
+    """Whether this system takes it for the name of a file or folder, and for nothing else."""
+    special = WINDOWS_DEVICE.fullmatch(name) or FORBIDDEN.search(name) or name.endswith((".", " "))
+    return sys.platform != "win32" or not special
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Leaves out what this disk cannot hold, such as `a/b` beside a file `a`, or NUL on Windows."""
+    for name, data in files.items():
+        path = folder / name
+        try:
+            if all(map(is_allowed, name.split("/"))) and not path.is_dir():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+        except OSError as error:
+            if error.errno not in BAD_NAME:
+                raise
 
 
 def write_json(path: Path, content: Any, mode: int = 0o666) -> None:

@@ -19,7 +19,7 @@ def course_files(solutions: Path) -> dict[Path, bytes]:
 def build(solutions: Path, course: Path, write: bool = True) -> list[Path]:
     """Make `course` agree with `solutions`, and return the notebooks that did not."""
     wanted = {course / name: data for name, data in course_files(solutions).items()}
-    present = {*course.glob("*.ipynb"), *course.glob("[!.]*/*.ipynb")}
+    present = {*course.glob("[!.]*.ipynb"), *course.glob("[!.]*/[!.]*.ipynb")}
     stale = [
         path
         for path in sorted({*wanted, *present})

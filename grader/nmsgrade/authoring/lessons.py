@@ -33,7 +33,7 @@ SOLUTIONS = PACKAGED if PACKAGED.is_dir() else Path(__file__).parents[3] / "solu
 
 def lesson_files(solutions: Path) -> list[Path]:
     """The welcome page and every assignment's lessons."""
-    found = [*solutions.glob("*.py"), *solutions.glob("[!.]*/*.py")]
+    found = [*solutions.glob("[!.]*.py"), *solutions.glob("[!.]*/[!.]*.py")]
     if not found:
         raise Refusal(f"There are no lessons in {solutions}.")
     return sorted(found)

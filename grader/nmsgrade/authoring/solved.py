@@ -25,7 +25,7 @@ def solved_notebooks(course: Path | None) -> dict[str, NotebookNode]:
         for path in lesson_files(SOLUTIONS)
         if not course or path.parent == SOLUTIONS
     }
-    sources = sorted(course.glob("source/[!.]*/*.ipynb")) if course else []
+    sources = sorted(course.glob("source/[!.]*/[!.]*.ipynb")) if course else []
     if course and not sources:
         raise Refusal(f"{course} is no course directory: it has no notebooks in source/.")
     return notebooks | {f"{p.parent.name}/{p.name}": nbformat.read(p, 4) for p in sources}

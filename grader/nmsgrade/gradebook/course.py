@@ -3,25 +3,25 @@
 import hmac
 import json
 import logging
-import os
 import secrets
 import shutil
 import sys
-import sysconfig
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
 import msgspec
 import nbformat
+from alembic.script import ScriptDirectory
 from filelock import FileLock
+from nbgrader import api, dbutil
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from nmsgrade.authoring.lessons import SOLUTIONS, lesson_files, solved_notebook
 from nmsgrade.errors import Refusal
-from nmsgrade.files import write_json, write_whole
+from nmsgrade.files import rename, write_json, write_whole
 from nmsgrade.intake.course_assignment import (
     STUDENT,
     Assignment,
@@ -31,11 +31,13 @@ from nmsgrade.intake.course_assignment import (
 )
 from nmsgrade.packages import added_files, folder_of
 from nmsgrade.release import STEPS, as_bytes, released
+from nmslab.notebooks.files import is_litter
 from nmslab.notebooks.reading import read
 from nmslab.notebooks.running.lesson_tests import Lesson
 
-# To make a gradebook, nbgrader runs `alembic` by name, and this environment need not be activated.
-os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+# For this, nbgrader runs `alembic`, which may not be on the PATH. It also writes its own folder's
+# name in Windows' code page, which may lack a letter of the user's name.
+api.get_alembic_version = lambda: ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
 
 FORMAT = 2  # of a course directory; migration.py converts older ones
 SETTINGS = "nmsgrade.json"
@@ -82,7 +84,7 @@ def init(
         config.write_text(CONFIG, encoding="utf-8")
     for assignment, paths in lessons.items():
         if not (source := directory / "source" / assignment).exists():
-            _draft(source, paths, secret).rename(source)
+            rename(_draft(source, paths, secret), source)
         if only in (None, assignment) and not (directory / "release" / assignment).exists():
             release(directory, assignment)
     return list(lessons)
@@ -103,11 +105,11 @@ def update(
     draft = _draft(source, lessons[assignment], own_settings(directory).secret)
     old = move_aside(source, directory / "replaced" / assignment)
     try:
-        draft.rename(source)
+        rename(draft, source)
         release(directory, assignment)
     except BaseException:
         shutil.rmtree(source, ignore_errors=True)
-        old.rename(source)
+        rename(old, source)
         release(directory, assignment)
         raise
     return old
@@ -125,7 +127,7 @@ def lacking(directory: Path, own: Path) -> list[str]:
 
 
 def _present(source: Path) -> dict[str, bytes]:
-    return {path.name: path.read_bytes() for path in source.glob("*.ipynb")}
+    return {path.name: path.read_bytes() for path in source.glob("[!.]*.ipynb")}
 
 
 def _lessons(*folders: Path | None) -> dict[str, list[Path]]:
@@ -202,16 +204,15 @@ def load(directory: Path, name: str) -> Assignment:
     """An assignment, from the notebooks that are in source/ now."""
     course = nbgrader_settings(directory)
     sources = Path(course.root, course.source_directory)
-    paths = {f"{p.parent.name}/{p.stem}": p for p in sorted(sources.glob("[!.]*/*.ipynb"))}
+    paths = {f"{p.parent.name}/{p.stem}": p for p in sorted(sources.glob("[!.]*/[!.]*.ipynb"))}
     own = {path.stem: key for key, path in paths.items() if path.parent.name == name}
     if not own:
         names = ", ".join(sorted({path.parent.name for path in paths.values()}))
         raise Refusal(f"{directory} has no assignment called {name!r}. It has: {names}.")
     editions = {key: _released_bytes(path) for key, path in paths.items()}
     notebooks = {key: read(data) for key, data in editions.items()}
-    data_files = [
-        p for p in sorted((sources / name).iterdir()) if p.is_file() and p.suffix != ".ipynb"
-    ]
+    beside = (p for p in sorted((sources / name).iterdir()) if not is_litter(p.name))
+    data_files = [p for p in beside if p.is_file() and p.suffix != ".ipynb"]
     code = [p for package in ("nmslab", "nmsgrade") for p in folder_of(package).rglob("*.py")]
     decisive = [*(paths[key] for key in own.values()), *data_files, *sorted(code)]
     return Assignment(

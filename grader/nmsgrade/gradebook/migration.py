@@ -29,7 +29,7 @@ def migrate(directory: Path) -> None:
     for name in results.graded_assignments(directory):
         folder = results_folder(directory, name)
         with results.lock(folder / KEPT):
-            for path in sorted((folder / KEPT).glob("*.json")):
+            for path in sorted((folder / KEPT).glob("[!.]*.json")):
                 _give_mistakes_ids(path, ids)
             for path in folder.glob(f"{HISTORY}/*/{INDEX}"):
                 _give_problems_files(path)

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from nbgrader import api
 
-from nmsgrade.files import write_whole
+from nmsgrade.files import rename, write_whole
 from nmsgrade.gradebook import arrangements
 from nmsgrade.gradebook.arrangements import REMOVED
 from nmsgrade.gradebook.roster import Roster
@@ -87,7 +87,7 @@ def give(marks: Marks, submission: api.SubmittedAssignment) -> None:
 
 def set_aside_ids(assignment: Assignment) -> set[str]:
     """Those whose work is out of the class now."""
-    return {path.stem for path in (assignment.results / REMOVED).glob("*.json")}
+    return {path.stem for path in (assignment.results / REMOVED).glob("[!.]*.json")}
 
 
 def follow(roster: Roster, book: api.Gradebook, assignment: Assignment) -> None:
@@ -103,7 +103,7 @@ def follow(roster: Roster, book: api.Gradebook, assignment: Assignment) -> None:
             elif kept.exists():
                 folder.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(kept, folder)
-        (home / f"{student}.json").replace(assignment.kept / f"{student}.json")
+        rename(home / f"{student}.json", assignment.kept / f"{student}.json")
     for student in roster.removed:
         forget(student, book)
 
@@ -120,7 +120,7 @@ def set_aside(student: str, home: Path, book: api.Gradebook, assignment: Assignm
             if (kept := home / student / name).exists():
                 move_aside(kept, assignment.replaced(student))
             shutil.move(folder, kept)
-    (assignment.kept / f"{student}.json").replace(home / f"{student}.json")
+    rename(assignment.kept / f"{student}.json", home / f"{student}.json")
 
 
 def return_marks(book: api.Gradebook, assignment: Assignment) -> None:

@@ -17,7 +17,7 @@ from nmsgrade.gradebook.migration import migrate
 from nmsgrade.gradebook.roster import Roster
 from nmsgrade.intake.course_assignment import KEPT, Assignment, results_folder
 from nmsgrade.intake.layouts import roster
-from nmsgrade.intake.students import Submission
+from nmsgrade.intake.students import Submission, refuse_unfit_ids
 from nmsgrade.judging import results
 from nmsgrade.judging.pool import grade_students
 from nmsgrade.judging.results import Result
@@ -64,6 +64,8 @@ def grade(
     """Merge the ids in `names`, grade, and enter it all in the gradebook. Hold the lock."""
     private = [path.resolve() for path in (directory, handed_in or directory, SOLUTIONS)]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    ids = [*Roster(assignment.results).work, *names.values(), *(s.student for s in submissions)]
+    refuse_unfit_ids(ids, results.ignores_case(assignment.kept))
     follow_source(directory, assignment)
     present = {one.student for one in submissions}
     merged = [one for one in merging.begin(names, assignment) if one.student not in present]

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from nmsgrade.files import rename
 from nmslab.notebooks.reading import Notebook, Recogniser
 from nmslab.notebooks.running.lesson_tests import Lesson
 
@@ -73,7 +74,7 @@ def results_folder(directory: Path, assignment: str) -> Path:
 def move_aside(folder: Path, replaced: Path) -> Path:
     """Move a folder to the next number in `replaced`, and return its new path."""
     replaced.mkdir(parents=True, exist_ok=True)
-    return folder.rename(replaced / str(len(list(replaced.iterdir())) + 1))
+    return rename(folder, replaced / str(len(list(replaced.iterdir())) + 1))
 
 
 def digest(*parts: bytes) -> str:

@@ -1,17 +1,18 @@
 """A student's place on the roster, and the id that they go by."""
 
 import hashlib
-import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nmsgrade.errors import Refusal
+from nmsgrade.files import WINDOWS_DEVICE, is_allowed
 from nmsgrade.intake import reading
 from nmsgrade.intake.entries import Entry
 
 MOST_ID_BYTES = 120
-WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 
 
 @dataclass
@@ -71,6 +72,21 @@ def tell_apart(submissions: list[Submission]) -> None:
         if counts[readable(one.student).casefold()] > 1:
             one.student = _tagged(one.student, f"{one.lms}/{one.student}")
             one.notes.append("another student has the same name, but for capitals")
+
+
+def refuse_unfit_ids(students: Iterable[str], ignores_case: bool) -> None:
+    """An id that nbgrader gave, or that came in another run, may not suit this computer's disk."""
+    seen: dict[str, str] = {}
+    for student in students:
+        if not is_allowed(student):
+            raise Refusal(f"Windows allows no folder called {student!r}. Rename that hand-in.")
+        other = seen.setdefault(readable(student).casefold(), student)
+        if ignores_case and other != student:
+            raise Refusal(
+                f"This disk cannot tell {student} from {other}, so nothing was graded. If they are "
+                f"one student, rename the hand-in of {student} to {other}. If not, give it a name "
+                "that differs by more than capitals."
+            )
 
 
 def _safe(name: str) -> str:

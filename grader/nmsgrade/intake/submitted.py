@@ -1,15 +1,16 @@
 """nbgrader's submitted/ folder shows the work that counts, and a change made there counts too."""
 
 import shutil
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from nmsgrade.files import rename, write_files
 from nmsgrade.intake.counting import WorkThatCounts
 from nmsgrade.intake.course_assignment import Assignment, digest, move_aside
 from nmsgrade.intake.history import HandIn, History
 from nmsgrade.intake.layouts import TIMESTAMP, of_submitted
 from nmsgrade.intake.reading import Problems
+from nmslab.notebooks.files import is_litter
 from nmslab.notebooks.sorting import sort_out
 
 PROBLEMS = "unread.txt"  # why some work could not be read, so that no regrade turns it into 0
@@ -72,22 +73,25 @@ def write_folder(
     """Put the work that counts where nbgrader expects it. What it replaces is moved aside."""
     files, folder = _files(found), assignment.folder(assignment.submitted, student)
     files |= {TIMESTAMP: timestamp.encode()} if timestamp else {}
-    paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
-    old = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
-    if folder.exists() and old == files:
-        return
     draft = folder.with_name(f".{folder.name}")  # so that no half folder is taken for an edit
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
-    for name, data in files.items():
-        with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # `a` and `a/b`
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(data)
+    write_files(draft, files)
+    if folder.exists() and _contents(folder) == _contents(draft):  # the disk may not hold them all
+        shutil.rmtree(draft, ignore_errors=True)
+        return
     history.index.submitted = read_folder(draft, "submitted/", history, list(assignment.lessons))
     if folder.exists():
         move_aside(folder, assignment.replaced(student))
-    draft.rename(folder)
+    rename(draft, folder)
     history.save()
+
+
+def _contents(folder: Path) -> dict[str, bytes]:
+    paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
+    return {
+        n: path.read_bytes() for n, path in paths.items() if path.is_file() and not is_litter(n)
+    }
 
 
 def _files(found: WorkThatCounts) -> dict[str, bytes]:

@@ -127,9 +127,14 @@ def lock(folder: Path) -> FileLock:
     return FileLock(folder / ".lock")
 
 
+def ignores_case(folder: Path) -> bool:
+    """Whether its disk takes `a` and `A` for one name, as most do on Windows and macOS."""
+    return folder.with_name(folder.name.swapcase()).exists()
+
+
 def graded_assignments(directory: Path) -> list[str]:
     """The assignments of which a course directory has any result."""
-    kept = directory.glob(f"{results_folder(Path(), '*')}/{KEPT}/*.json")
+    kept = directory.glob(f"{results_folder(Path(), '*')}/{KEPT}/[!.]*.json")
     return sorted({path.parents[1].name for path in kept})
 
 
@@ -159,5 +164,5 @@ def damaged(path: Path) -> Refusal:
 
 def load_all(folder: Path) -> Iterator[Result]:
     """Every kept result, by student."""
-    students = sorted((path.stem for path in folder.glob("*.json")), key=str.casefold)
+    students = sorted((path.stem for path in folder.glob("[!.]*.json")), key=str.casefold)
     return filter(None, (load(student, folder) for student in students))

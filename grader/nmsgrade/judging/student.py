@@ -82,7 +82,13 @@ def grade_student(
 def is_stored(submission: Submission, assignment: Assignment) -> bool:
     """Whether it brings nothing but what the course directory has already."""
     folder = assignment.folder(assignment.submitted, submission.student).resolve()
-    return folder in (submission.origin.resolve(), submission.origin.resolve() / assignment.name)
+    places = submission.origin.resolve(), submission.origin.resolve() / assignment.name
+    # On macOS, a resolved path keeps the capitals that were typed.
+    return (
+        folder in places
+        or folder.exists()
+        and any(p.exists() and p.samefile(folder) for p in places)
+    )
 
 
 def _arrivals(found: WorkThatCounts, lesson: str) -> list[Arrival]:

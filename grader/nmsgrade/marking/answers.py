@@ -42,11 +42,11 @@ class ClassAnswers:
 
     def refresh(self) -> None:
         """Take in what a run or the instructor has changed."""
-        if (stamps := _stamps(self._source.glob("*.ipynb"))) != self._source_stamps:
+        if (stamps := _stamps(self._source.glob("[!.]*.ipynb"))) != self._source_stamps:
             self.sources = read_sources(self.directory, self.assignment)
             self._source_stamps = stamps
         kept = results_folder(self.directory, self.assignment) / KEPT
-        stamps = _stamps(kept.glob("*.json"))
+        stamps = _stamps(kept.glob("[!.]*.json"))
         for student in {student for student, _ in stamps.items() ^ self._stamps.items()}:
             result = results.load(student, kept)
             self._students[student] = _written(result) if result else {}

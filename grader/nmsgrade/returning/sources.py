@@ -38,7 +38,7 @@ def read_sources(directory: Path, assignment: str) -> Sources:
     """From the notebooks as the instructor has them now."""
     sources = Sources()
     folder = directory / nbgrader_settings(directory).source_directory / assignment
-    for path in sorted(folder.glob("*.ipynb")):
+    for path in sorted(folder.glob("[!.]*.ipynb")):
         try:
             cells = read(path.read_bytes()).cells
         except Unreadable as why:

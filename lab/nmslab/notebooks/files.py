@@ -10,7 +10,8 @@ from urllib.parse import unquote
 MOST_BYTES = 50_000_000  # of all the files that one notebook uses
 MOST_FILES = 5_000  # that are looked at in a folder, the nearest first
 DEEPEST = 4  # folders
-LITTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules"}
+LITTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
+FORBIDDEN = re.compile(r'[\\:*?"<>|\x00-\x1f]')  # on Windows
 
 
 def is_litter(name: str) -> bool:
@@ -95,4 +96,4 @@ def _is_safe(path: str) -> bool:
     """Whether any system can write the path, and it stays inside its folder."""
     parts = path.split("/")
     fits = all(0 < len(part.encode(errors="replace")) < 250 and part.strip(".") for part in parts)
-    return fits and len(parts) <= 2 * DEEPEST and not re.search(r'[\\:*?"<>|\x00-\x1f]', path)
+    return fits and len(parts) <= 2 * DEEPEST and not FORBIDDEN.search(path)

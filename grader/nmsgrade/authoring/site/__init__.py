@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from nmsgrade.authoring.site.front import PAGES, front_page
 from nmsgrade.authoring.site.runtime import STARTUP, write_runtime
 from nmsgrade.errors import Refusal
+from nmsgrade.files import rename
 from nmsgrade.programs import call
 from nmslab.notebooks.reading import COURSE
 
@@ -37,8 +38,8 @@ def build(out: Path) -> None:
         (out / MARK).write_text("Written by `nmsgrade site`.\n", encoding="utf-8")
         for new in site.iterdir():
             if (out / new.name).exists():
-                (out / new.name).rename(Path(scratch, f"old-{new.name}"))
-            new.rename(out / new.name)
+                rename(out / new.name, Path(scratch, f"old-{new.name}"))
+            rename(new, out / new.name)
 
 
 def _write_site(scratch: Path) -> Path:
