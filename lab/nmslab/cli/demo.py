@@ -1,5 +1,6 @@
 """`nmslab demo`: the lecture, served by Voilà as a page of its own."""
 
+import asyncio
 import secrets
 import webbrowser
 from argparse import ArgumentParser
@@ -39,6 +40,7 @@ def run(parser: ArgumentParser, arguments: list[str]) -> int:
             print(f"The lecture is at {link}\nPress Ctrl+C to stop.", flush=True)
             if not options.no_browser:
                 Thread(target=webbrowser.open, args=[link], daemon=True).start()
+            _keep_waking()
 
     server = Server(token=secrets.token_hex(16))
     server.initialize(
@@ -56,3 +58,8 @@ def run(parser: ArgumentParser, arguments: list[str]) -> int:
     server.kernel_websocket_connection_class = connection
     server.start()
     return 0
+
+
+def _keep_waking() -> None:
+    """On Windows, a server that sleeps does not notice Ctrl+C."""
+    asyncio.get_event_loop().call_later(0.5, _keep_waking)
