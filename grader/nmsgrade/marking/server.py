@@ -58,6 +58,9 @@ def _serve(port: int | None, browser: bool) -> None:
     fit_formgrader(server, Path.cwd())
     # Without a terminal Jupyter leaves Ctrl+C to Python, and a running request can swallow it.
     signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))
-    print(f"Mark the written answers at {server.connection_url}{FIRST_PAGE}?token={token}")
-    print("Marks are saved as you go. Press Ctrl+C to stop and update the results.", flush=True)
+    greeting = (
+        f"Mark the written answers at {server.connection_url}{FIRST_PAGE}?token={token}\n"
+        "Marks are saved as you go. Press Ctrl+C to stop and update the results."
+    )
+    server.io_loop.add_callback(print, greeting, flush=True)  # by then, the link works
     server.start()
