@@ -2,8 +2,11 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
+DEBIAN_ROOT := [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release
+APT_INSTALL := apt-get update -qq \
+	&& DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends
 
-.PHONY: start solved test bench lint dev-tools browser
+.PHONY: start solved test test-platforms bench lint dev-tools browser
 
 # make start ARGS="my-folder --port 9000"
 start: $(UV)
@@ -19,6 +22,12 @@ solved: dev-tools
 test: lint browser
 	$(BIN)/nmsgrade build --check
 	$(BIN)/pytest -n 2 --dist loadfile -r fEs $(ARGS)
+
+# Windows under Wine, Firefox and WebKit. It needs Debian and micromamba, and is not run in CI.
+test-platforms: dev-tools
+	@{ command -v firefox-esr && command -v WebKitWebDriver && command -v Xvfb; } >/dev/null \
+	|| ! { $(DEBIAN_ROOT); } || { $(APT_INSTALL) firefox-esr webkit2gtk-driver xvfb; }
+	$(BIN)/pytest -r fEs platforms $(ARGS)
 
 # make bench ONLY=checking
 ONLY ?= *
@@ -42,9 +51,7 @@ dev-tools: $(UV)
 # The tests use the `chromium` on the PATH, or else Playwright's own.
 browser: dev-tools
 	@command -v chromium >/dev/null \
-	|| { [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release \
-	     && apt-get update -qq \
-	     && DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends chromium; } \
+	|| { $(DEBIAN_ROOT) && $(APT_INSTALL) chromium; } \
 	|| $(BIN)/playwright install chromium $$([ "$$(id -u)" = 0 ] && echo --with-deps)
 
 $(UV):
