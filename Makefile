@@ -23,11 +23,17 @@ test: lint browser
 	$(BIN)/nmsgrade build --check
 	$(BIN)/pytest -n 2 --dist loadfile -r fEs $(ARGS)
 
-# Windows under Wine, Firefox and WebKit. It needs Debian and micromamba, and is not run in CI.
-test-platforms: dev-tools
+# Windows under Wine, Firefox, WebKit, and the slow tests. It needs Debian and micromamba.
+GECKO := .tools/gecko
+test-platforms: browser $(GECKO)/bin/geckodriver
 	@{ command -v firefox-esr && command -v WebKitWebDriver && command -v Xvfb; } >/dev/null \
 	|| ! { $(DEBIAN_ROOT); } || { $(APT_INSTALL) firefox-esr webkit2gtk-driver xvfb; }
-	$(BIN)/pytest -r fEs platforms $(ARGS)
+	PATH="$$PATH:$(CURDIR)/$(GECKO)/bin" $(BIN)/pytest -r fEs platforms $(ARGS)
+	$(BIN)/pytest -r fEs -n 2 -m slow $(ARGS) || [ $$? = 5 ] # 5: ARGS chose none of these
+
+$(GECKO)/bin/geckodriver:
+	micromamba create --quiet --yes --prefix $(CURDIR)/$(GECKO) \
+		--override-channels --channel conda-forge geckodriver
 
 # make bench ONLY=checking
 ONLY ?= *
