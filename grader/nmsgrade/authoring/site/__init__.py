@@ -57,7 +57,8 @@ def _write_site(scratch: Path) -> Path:
     (source / "jupyter-lite.json").write_text(json.dumps(_settings(packages)), encoding="utf-8")
     call(
         "build JupyterLite",
-        *(sys.executable, "-m", "jupyterlite_core", "build", "--output-dir", site / "jupyter"),
+        *(sys.executable, "-Xutf8", "-m", "jupyterlite_core", "build"),
+        *("--output-dir", site / "jupyter"),
         *("--apps=lab", "--apps=repl", "--no-sourcemaps", "--no-unused-shared-packages"),
         "--ignore-sys-prefix",
         f"--FederatedExtensionAddon.extra_labextensions_path={source / 'chosen'}",
