@@ -19,6 +19,7 @@ from filelock import FileLock
 from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE_VERSION
 from platformdirs import user_cache_path
 
+from nmsgrade.files import rename
 from nmsgrade.programs import call
 
 LOCK = "pyodide-lock.json"
@@ -44,7 +45,7 @@ def cached(name: str, key: bytes, fill: Callable[[Path], None]) -> Path:
             with TemporaryDirectory(dir=home) as scratch:
                 (new := Path(scratch, name)).mkdir()
                 fill(new)
-                new.rename(folder)
+                rename(new, folder)
     return folder
 
 

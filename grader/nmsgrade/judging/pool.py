@@ -21,6 +21,8 @@ from nmsgrade.judging.preflight import preflight
 from nmsgrade.judging.student import SubmissionStatus, grade_student
 from nmslab.notebooks.running.worker import Launcher
 
+MOST_JOBS = 61  # a pool on Windows refuses more
+
 
 def grade_students(
     submissions: Sequence[Submission],
@@ -34,7 +36,7 @@ def grade_students(
     with TemporaryDirectory(prefix="nmsgrade-") as scratch:
         # In a file, since Python waits for ever to hand this much to a process that has died.
         (job := Path(scratch, "job")).write_bytes(pickle.dumps((assignment, confined, private)))
-        count = max(min(jobs, len(submissions)), 1)
+        count = max(min(jobs, len(submissions), MOST_JOBS), 1)
         pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start)
         try:
             for done in as_completed([pool.submit(_grade, one, job) for one in submissions]):

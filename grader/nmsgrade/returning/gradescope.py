@@ -65,6 +65,7 @@ def write_zip(directory: Path, assignment: str, out: Path, confined: bool = True
     with ZipFile(out, "w") as archive:
         for name, data in files.items():
             entry = ZipInfo(name)
+            entry.create_system = 3  # Unix. From a zip of Windows, unzip takes no permissions.
             entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
             archive.writestr(entry, data, ZIP_DEFLATED)
 

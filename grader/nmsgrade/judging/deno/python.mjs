@@ -54,6 +54,8 @@ function start(options) {
     indexURL: runtime,
     jsglobals: clock,
     env: { PYTHONHASHSEED: "0" },
+    // Its own would flush the pipe, and on Windows that waits until somebody reads it.
+    stderr: console.error,
     createPyodideModule(settings) {
       settings.preRun.unshift(prepare);
       return createModule(settings);
