@@ -1,6 +1,7 @@
 """The `nmsgrade` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -14,6 +15,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     from nmslab.cli import escape_missing_letters, in_words
 
     escape_missing_letters()
+    # jsonschema would spend over a second building this grammar, for a format that nothing uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(50_000)  # most of a command's objects are modules, which stay
     try:
         return options.run(options) or 0
     except (Refusal, OSError) as error:
