@@ -47,6 +47,10 @@ def milliseconds(call) -> float:
     return 1000 * min(timer.repeat(3 if once > 0.1 else 15, number)) / number
 
 
+def rounded(time: float) -> str:
+    return f"{time:.3g}" if time < 100 else f"{time:,.0f}"
+
+
 def peers(boxes, scores, threshold) -> list[float]:
     """The times of OpenCV, powerboxes and lsnms, each at its quickest on input in its own form."""
     sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
@@ -71,7 +75,7 @@ def race(name, boxes, scores, threshold=0.5, classes=None, with_peers=True) -> N
     tracemalloc.stop()
     times = [milliseconds(ours), milliseconds(partial(row_loop, boxes, scores, threshold, classes))]
     others = peers(boxes, scores, threshold) if with_peers else []
-    cells = [f"{time:.3g}" if time < 100 else f"{time:,.0f}" for time in times + others]
+    cells = [rounded(time) for time in times + others]
     cells += ["-"] * (5 - len(cells))
     print(f"| {name} | {len(kept):,} | {' | '.join(cells)} | {megabytes:.1f} |", flush=True)
 

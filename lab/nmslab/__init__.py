@@ -2,11 +2,10 @@
 
 from nmslab.choosing.comparing import compare
 from nmslab.choosing.tuning import tune
-from nmslab.definitions.boxes import box_area, compute_iou, iou_matrix, rank
+from nmslab.definitions.boxes import box_area, compute_iou, rank
 from nmslab.definitions.calibration import calibration_error
 from nmslab.definitions.coordinates import cxcywh_to_xyxy, flip_boxes
 from nmslab.definitions.errors import error_type
-from nmslab.definitions.matching import match_detections, matched_truth
 from nmslab.definitions.precision import (
     all_point_ap,
     eleven_point_ap,
@@ -14,13 +13,15 @@ from nmslab.definitions.precision import (
     hundred_one_point_ap,
     precision_recall,
 )
-from nmslab.definitions.suppression import score_filter, soft_nms
+from nmslab.definitions.suppression import score_filter
 from nmslab.definitions.table import BoxTable
 from nmslab.evaluation import best_threshold, evaluate
+from nmslab.fast.boxes import iou_matrix
+from nmslab.fast.label_assignment import assign_anchors
+from nmslab.fast.matching import match_detections, matched_truth
 from nmslab.fast.mean_ap import mean_ap
-from nmslab.fast.suppression import nms
+from nmslab.fast.suppression import nms, soft_nms
 from nmslab.training.imbalance import focal_loss, hard_negatives
-from nmslab.training.label_assignment import assign_anchors
 
 __all__ = [
     "BoxTable",

@@ -15,6 +15,7 @@ from nmslab.evaluation.explain.errors import false_alarm_types
 FORMULAS = {
     "box_area": "(boxes[..., 2] - boxes[..., 0]) *",
     "compute_iou": "shared / union",
+    "iou_matrix": "[:, None]",
     "nms": "for best in ranked(",
     "soft_nms": "*= 1 -",
     "match_detections": "for detection in order",

@@ -40,9 +40,12 @@ def ranked(boxes: Boxes, scores: Scores) -> Indices:
     """Higher score first, then larger area, then smaller index."""
     order = scores.argsort()
     rising = scores[order]
-    if not np.count_nonzero(rising[1:] == rising[:-1]):  # no equal scores
-        return order[::-1]
-    return np.lexsort((-np.arange(len(scores)), area(boxes), scores))[::-1]
+    equal = rising[1:] == rising[:-1]
+    if np.count_nonzero(equal):  # only the boxes with equal scores are sorted again
+        is_tied = np.append(equal, False) | np.append(False, equal)
+        tied = order[is_tied]
+        order[is_tied] = tied[np.lexsort((-tied, area(boxes)[tied], scores[tied]))]
+    return order[::-1]
 
 
 @shows(area)

@@ -83,7 +83,7 @@ def _keys(records: Records, key: str, name: str) -> list[Any]:
 
 
 def _column(records: Records, key: str, name: str) -> list[Any]:
-    for row, record in enumerate(records):
-        if not isinstance(record, Mapping) or key not in record:
+    for row, record in enumerate(records):  # dict comes first, since its test is the quicker one
+        if not isinstance(record, (dict, Mapping)) or key not in record:
             raise ValueError(f"{name} row {row} should be a dict with {key!r}, but is {record!r}")
     return [record[key] for record in records]

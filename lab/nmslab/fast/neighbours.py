@@ -1,103 +1,92 @@
-"""Find the pairs of boxes that reach an IoU threshold, without trying every pair.
+"""Find the pairs of boxes that reach an IoU threshold, without computing every IoU.
 
-Two boxes overlap well only if their centres are close. So the centres are filed in a grid, and a
-search reads only the cells around one centre. The grid may offer too many boxes, but never too
-few, and `iou` has the last word.
+There are two ways to list the candidates: compare the edges of all pairs, or look in a grid. Both
+may offer too many pairs, but never too few, and `iou` has the last word.
 """
 
 from collections.abc import Iterator
-from math import isqrt
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nmslab.definitions.boxes import iou
 from nmslab.definitions.inputs import Boxes, Flags, Floats, Indices
+from nmslab.fast.grid import Grid, Pairs
 
-Pairs = Iterator[tuple[Indices, Indices]]
-
-LONGEST_SIDE = 256  # in cells, so that a cell's number fits the 16 bits that sort quickest
-PAIRS_AT_ONCE = 8192  # bounds the memory, however crowded the scene
-ROUNDING = 1e-9  # far more than rounding can add to an IoU,
-SHORTEST_EDGE = 1e-140  # unless a box is so small that its area loses digits
+FEW = 50  # up to so many boxes, a definition itself is as quick
+BLOCK = 2**16  # pairs whose edges are compared at once: small enough for the processor's cache
+GRID_COST = 12  # a pair from a grid takes as long as comparing the edges of so many
 
 
-class Grid:
-    """Some of the boxes, its `members`, filed by their centres."""
+@dataclass
+class Neighbours:
+    """Some of the boxes, the `members` in rising order, among which any box can search."""
 
-    def __init__(
-        self, boxes: Boxes, labels: NDArray | None, members: Indices, threshold: float
-    ) -> None:
-        self.boxes, self.labels, self.threshold = boxes, labels, threshold
-        centres, sizes = _centres_and_sizes(boxes.take(members, axis=0))
-        self.largest = sizes.max(axis=1, keepdims=True)
-        self.side = min(isqrt(2 * len(members)), LONGEST_SIDE)
+    boxes: Boxes
+    labels: NDArray | None  # if given, only boxes with the same label are close
+    members: Indices
+    threshold: float
 
-        # The grid spans the bulk of the centres. Outliers go in its border cells.
-        sample = np.sort(centres[:, :: len(members) // 256 + 1])
-        outliers = sample.shape[1] // 64
-        self.low, self.high = sample[:, outliers, None], sample[:, -1 - outliers, None]
-        self.step = np.maximum((self.high - self.low) / (self.side - 0.5), SHORTEST_EDGE)
+    def close_to(
+        self, seekers: Indices, alive: Flags, *, later: bool = False
+    ) -> Iterator[tuple[Indices, Indices, Floats]]:
+        """Each seeker, in order, beside each member that is close to it, and their IoU.
 
-        columns, rows = self._cells(centres)
-        cells = rows * self.side + columns
-        self.members = members.take(cells.argsort(kind="stable"))
-        self.cell_starts = np.zeros(self.side**2 + 1, dtype=np.intp)
-        np.bincount(cells, minlength=self.side**2).cumsum(out=self.cell_starts[1:])
-
-    def overlaps(self, seekers: Indices, alive: Flags) -> Pairs:
-        """Each live seeker, in order, beside each later, live member that it could suppress."""
-        for first, second in self._near(seekers):
-            rivals = (first < second) & alive.take(first) & alive.take(second)
+        The pairs come for a few seekers at a time. Members that are no longer `alive` are left
+        out. With `later`, so are those before the seeker, and seekers that are no longer alive.
+        """
+        for first, second in self._candidates(seekers):
+            wanted = alive.take(second)
+            if later:
+                wanted &= (first < second) & alive.take(first)
             if self.labels is not None:
-                rivals &= self.labels[first] == self.labels[second]
-            first, second = first.compress(rivals), second.compress(rivals)
-            overlap = iou(self.boxes.take(first, axis=0), self.boxes.take(second, axis=0))
-            enough = overlap >= self.threshold
-            yield first.compress(enough), second.compress(enough)
+                wanted &= self.labels[first] == self.labels[second]
+            places = wanted.nonzero()[0]
+            first, second = first.take(places), second.take(places)
+            overlaps = iou(self.boxes.take(first, axis=0), self.boxes.take(second, axis=0))
+            close = (overlaps >= self.threshold).nonzero()[0]
+            yield first.take(close), second.take(close), overlaps.take(close)
 
-    def _near(self, seekers: Indices) -> Pairs:
-        """Each seeker beside each member within its reach, a limited number of pairs at a time."""
-        centres, sizes = _centres_and_sizes(self.boxes.take(seekers, axis=0))
-        reach = self._reach(sizes) + np.abs(centres) * 1e-15  # a centre is rounded too
-        (left, top), (right, bottom) = self._cells(
-            np.array([centres - reach, centres + reach])
-        ).astype(np.intp)
+    def narrowed(self, members: Indices) -> "Neighbours":
+        """A search for just these members. A new one pays off only when most others are gone."""
+        return replace(self, members=members) if len(members) < len(self.members) / 8 else self
 
-        # Within one row, the cells from left to right are one run of `members`.
-        heights = bottom - top + 1
-        row_starts = _runs(top, heights) * self.side
-        starts = self.cell_starts.take(row_starts + left.repeat(heights))
-        lengths = self.cell_starts.take(row_starts + (right + 1).repeat(heights)) - starts
-        owners, totals = seekers.repeat(heights), lengths.cumsum()
-        cuts = totals.searchsorted(np.arange(PAIRS_AT_ONCE, totals[-1], PAIRS_AT_ONCE)).tolist()
-        for part in map(slice, [0, *cuts], [*cuts, None]):
-            found = self.members.take(_runs(starts[part], lengths[part]))
-            yield owners[part].repeat(lengths[part]), found
+    def _candidates(self, seekers: Indices) -> Pairs:
+        own, all_pairs = self.boxes.take(seekers, axis=0), len(seekers) * len(self.members)
+        if self.threshold > 0 and all_pairs > BLOCK:
+            count, pairs = self._grid.near(seekers, own, self.threshold)
+            if count * GRID_COST < all_pairs:  # the grid can tell these boxes apart
+                yield from pairs
+                return
+        for block, touch in touching(own, self._member_boxes):
+            rows, columns = where(touch if self.threshold > 0 else np.ones_like(touch))
+            yield seekers[block].take(rows), self.members.take(columns)
 
-    def _reach(self, sizes: Floats) -> Floats:
-        """How far from a box's centre, in x and in y, the centre of a box it suppresses can lie."""
-        if self.threshold == 0:  # even disjoint boxes are suppressed
-            return np.full_like(sizes, np.inf)
-        touching = (sizes + self.largest) * (0.5 + ROUNDING)
-        if self.threshold <= ROUNDING or np.count_nonzero((sizes > 0) & (sizes < SHORTEST_EDGE)):
-            return touching
-        # The farthest one shares three edges with the box, and is 1 / threshold times as long.
-        return np.minimum(touching, sizes * ((1 / (self.threshold - ROUNDING) - 1) / 2))
+    @property
+    def _member_boxes(self) -> Boxes:
+        is_all = len(self.members) == len(self.boxes)
+        return self.boxes if is_all else self.boxes.take(self.members, axis=0)
 
-    def _cells(self, points: Floats) -> NDArray[np.uint16]:
-        """The column of each x, and the row of each y."""
-        inside = np.minimum(np.maximum(points, self.low), self.high)
-        return ((inside - self.low) / self.step).astype(np.uint16)
+    @cached_property
+    def _grid(self) -> Grid:
+        return Grid(self.members, self._member_boxes)
 
 
-def _centres_and_sizes(boxes: Boxes) -> tuple[Floats, Floats]:
-    """Two arrays of shape (2, N), with x above y."""
-    corners = np.ascontiguousarray(boxes.T)
-    return (corners[:2] + corners[2:]) / 2, corners[2:] - corners[:2]
+def touching(a: Boxes, b: Boxes) -> Iterator[tuple[slice, Flags]]:
+    """For one block of `a` after another, which of its boxes touch which of `b`. The rest have an
+    IoU of 0."""
+    x_min, y_min, x_max, y_max = np.ascontiguousarray(b.T)
+    step = BLOCK // (len(b) + 1) + 1
+    for start in range(0, len(a), step):
+        left, top, right, bottom = a[start : start + step].T[..., None]
+        touch = (left <= x_max) & (right >= x_min) & (top <= y_max) & (bottom >= y_min)
+        yield slice(start, start + step), touch
 
 
-def _runs(starts: Indices, lengths: Indices) -> Indices:
-    """The ranges of these starts and lengths, end to end."""
-    shifts = (starts + lengths - lengths.cumsum()).repeat(lengths)
-    return shifts + np.arange(len(shifts))
+def where(flags: Flags) -> tuple[Indices, Indices]:
+    """The rows and columns of `np.nonzero`, which is several times slower on a matrix."""
+    places = flags.ravel().nonzero()[0]
+    rows = places // flags.shape[1]
+    return rows, places - rows * flags.shape[1]

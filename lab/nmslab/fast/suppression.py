@@ -1,4 +1,4 @@
-"""NMS on many boxes."""
+"""NMS and soft-NMS on many boxes."""
 
 from collections.abc import Callable
 
@@ -9,18 +9,20 @@ from nmslab.definitions import suppression
 from nmslab.definitions.boxes import ranked
 from nmslab.definitions.inputs import (
     Boxes,
+    Flags,
     Floats,
     Indices,
     as_boxes,
     as_classes,
+    as_cutoff,
     as_scores,
     as_threshold,
 )
 from nmslab.definitions.showing import shows
-from nmslab.fast.neighbours import Grid
+from nmslab.fast.neighbours import FEW, Neighbours
 
-FEW = 50  # up to so many boxes, the definition itself runs
 FIRST_BATCH, LARGEST_BATCH = 32, 2048
+BAND_COST = 8  # a band of soft-NMS takes as long as so many rounds of the definition
 
 
 @shows(suppression.nms)
@@ -45,23 +47,82 @@ def nms(
 
 
 def nms_in_batches(boxes: Boxes, labels: NDArray | None, threshold: float) -> Indices:
-    """NMS on many ranked boxes: settle the best that wait, and let those kept thin out the rest."""
-    alive = np.ones(len(boxes), dtype=bool)
-    waiting, size, grid = np.arange(len(boxes)), FIRST_BATCH, None
+    """NMS on many ranked boxes: settle the best that wait, and let those kept suppress the rest."""
+    keep, size = [], FIRST_BATCH
+    alive, waiting = np.ones(len(boxes), dtype=bool), np.arange(len(boxes))
+    others = Neighbours(boxes, labels, waiting, threshold)
     while len(waiting):
         batch, rest = waiting[:size], waiting[size:]
-        for best, beaten in Grid(boxes, labels, batch, threshold).overlaps(batch, alive):
-            for winner, loser in zip(best.tolist(), beaten.tolist(), strict=True):
-                if alive[winner]:  # a suppressed box suppresses nothing
-                    alive[loser] = False
+        own = Neighbours(boxes, labels, batch, threshold)
+        for winners, losers, _ in own.close_to(batch, alive, later=True):
+            _settle(winners, losers, alive)
+        keep.append(batch[alive[batch]])
         if not len(rest):
             break
-        kept = batch[alive[batch]]
-        if grid is None or len(rest) < len(grid.members) / 8:  # most of its boxes are gone
-            grid = Grid(boxes, labels, rest, threshold)
-        for _, beaten in grid.overlaps(kept, alive):
-            alive[beaten] = False
+        alive[batch] = False
+        others = others.narrowed(rest)
+        for _, losers, _ in others.close_to(keep[-1], alive):
+            alive[losers] = False
         waiting = rest.compress(alive.take(rest))
         # A batch pays off when it holds few duplicates, so the next one follows the number kept.
-        size = min(FIRST_BATCH + 5 * len(kept), LARGEST_BATCH)
-    return alive.nonzero()[0]
+        size = min(FIRST_BATCH + 5 * len(keep[-1]), LARGEST_BATCH)
+    return np.concatenate(keep)
+
+
+def _settle(winners: Indices, losers: Indices, alive: Flags) -> None:
+    """Pair after pair, the winner suppresses the loser, unless it is suppressed itself."""
+    safe = alive.copy()
+    safe[losers] = False
+    alive[losers.compress(safe.take(winners))] = False  # most pairs need no loop
+    left = alive.take(winners) & alive.take(losers)
+    for winner, loser in zip(winners[left].tolist(), losers[left].tolist(), strict=True):
+        if alive[winner]:
+            alive[loser] = False
+
+
+@shows(suppression.soft_nms)
+def soft_nms(
+    boxes: ArrayLike,
+    scores: ArrayLike,
+    iou_threshold: float = 0.5,
+    score_drop: float = 0.1,
+    *,
+    classes: ArrayLike | None = None,
+    ious: Floats | None = None,
+    watch: Callable[[suppression.Round], object] | None = None,
+) -> tuple[Indices, Floats]:
+    # A decayed score is at most 1 - threshold times the best score. In the band of scores above
+    # that, a box is either kept as it is or leaves the band, and that is plain NMS.
+    boxes = as_boxes(boxes)
+    if len(boxes) <= FEW or ious is not None or watch:
+        return suppression.soft_nms(
+            boxes, scores, iou_threshold, score_drop, classes=classes, ious=ious, watch=watch
+        )
+    current = as_scores(scores, len(boxes)).astype(np.float64)  # a copy
+    threshold = as_threshold(iou_threshold)
+    labels = np.zeros(len(boxes)) if classes is None else as_classes(classes, len(boxes))
+    floor = as_cutoff(score_drop, "score_drop")
+
+    keep: list[Indices] = []
+    alive, waiting = np.ones(len(boxes), dtype=bool), np.arange(len(boxes))
+    others = Neighbours(boxes, labels, waiting, threshold)
+    only_falling = current.min() >= 0  # a negative score rises when it decays
+    while only_falling and len(waiting) > FEW + BAND_COST * len(keep):
+        band = waiting[current[waiting] > current[waiting].max() * (1 - threshold)]
+        if not len(band):
+            break
+        band = band[ranked(boxes.take(band, axis=0), current[band])]
+        keep.append(band[nms_in_batches(boxes.take(band, axis=0), labels[band], threshold)])
+        alive[keep[-1]] = False
+        for _, close, overlaps in others.close_to(keep[-1], alive):
+            np.multiply.at(current, close, 1 - np.minimum(overlaps, 1))  # in order, so exactly
+            alive[close] = current[close] >= floor
+        waiting = waiting[alive[waiting]]
+        others = others.narrowed(waiting)
+
+    last, final_scores = suppression.soft_nms(
+        boxes[waiting], current[waiting], threshold, floor, classes=labels[waiting]
+    )
+    current[waiting[last]] = final_scores
+    kept = np.concatenate([*keep, waiting[last]])
+    return kept, current[kept]

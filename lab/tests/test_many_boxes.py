@@ -1,4 +1,4 @@
-"""`nms` takes short cuts on many boxes. Its answer must still be the row loop's, exactly."""
+"""The fast code takes short cuts on many boxes. Its answers must still be the definitions'."""
 
 import tracemalloc
 
@@ -11,7 +11,7 @@ import nmslab
 from nmslab import scenes
 from nmslab.check.racing import race
 from nmslab.definitions.boxes import area, iou
-from nmslab.fast import neighbours, suppression
+from nmslab.fast import grid, neighbours, suppression
 
 THRESHOLDS = [0, 5e-324, 1e-9, 2e-9, 0.05, 0.25, 1 / 3, 0.5, 0.9, 1]
 
@@ -26,18 +26,36 @@ def assert_exact(boxes, scores, threshold, classes=None):
     assert nmslab.nms(boxes, scores, threshold, classes=classes).tolist() == keep, threshold
 
 
+def assert_as_defined(function, *args, **options):
+    plain = function.__wrapped__(*args, **options)
+    np.testing.assert_equal(function(*args, **options), plain, strict=True)
+
+
+def assert_all_as_defined(boxes, scores, threshold, classes=None):
+    """The other functions that search for neighbours, to the last bit."""
+    found, truth = (boxes[40:], scores[40:]), boxes[:60]  # some boxes are in both
+    assert_as_defined(nmslab.soft_nms, boxes, scores, threshold, classes=classes)
+    assert_as_defined(nmslab.match_detections, *found, truth, threshold)
+    assert_as_defined(nmslab.matched_truth, *found, truth, threshold)
+    assert_as_defined(nmslab.assign_anchors, found[0], truth, max(threshold, 0.5), threshold)
+    assert_as_defined(nmslab.iou_matrix, found[0], truth)
+
+
 def whole_boxes(random, count, side=12):
     """Small whole coordinates, so that ties, copies, zero areas and IoUs of exactly τ abound."""
     corners = random.integers(side, size=(count, 2))
     return np.hstack([corners, corners + random.integers(5, size=(count, 2))])
 
 
-@pytest.fixture
-def small_batches(monkeypatch):
+@pytest.fixture(params=[0, np.inf], ids=["grid", "edges"])
+def small_batches(monkeypatch, request):
     """Take every short cut on scenes that are small enough to check quickly."""
     monkeypatch.setattr(suppression, "FEW", 0)
+    monkeypatch.setattr(suppression, "BAND_COST", 0)
     monkeypatch.setattr(suppression, "FIRST_BATCH", 4)
-    monkeypatch.setattr(neighbours, "PAIRS_AT_ONCE", 64)
+    monkeypatch.setattr(grid, "PAIRS_AT_ONCE", 64)
+    monkeypatch.setattr(neighbours, "BLOCK", 64)
+    monkeypatch.setattr(neighbours, "GRID_COST", request.param)
 
 
 @pytest.mark.parametrize("layout", layouts.LAYOUTS)
@@ -83,6 +101,41 @@ def test_rounding_loses_no_neighbour(scale, offset, small_batches):
     for threshold in THRESHOLDS:
         boxes = whole_boxes(random, 200) * np.array(scale, float) + offset
         assert_exact(boxes, random.integers(9, size=200), threshold)
+    for threshold in (1e-9, 0.5, 1):
+        assert_all_as_defined(boxes, random.integers(9, size=200) / 8, threshold)
+
+
+@pytest.mark.parametrize("layout", layouts.LAYOUTS)
+def test_the_other_functions_on_every_layout(layout, small_batches):
+    for seed, threshold in enumerate([0, 0.05, 1 / 3, 0.9]):
+        boxes, scores = layouts.scene(layout, 160, seed)
+        assert_all_as_defined(boxes, scores, threshold)
+        assert_all_as_defined(boxes, scores.round(1).astype("f4"), threshold, np.arange(160) % 2)
+
+
+@pytest.mark.parametrize("layout", [layouts.piles, layouts.dense])
+def test_the_other_functions_on_thousands_of_boxes(layout):
+    boxes, scores = layouts.scene(layout, 3000)
+    assert_all_as_defined(boxes, scores, 0.3)
+    assert_as_defined(nmslab.matched_truth, boxes[500:], scores[500:], boxes[:500])
+    assert_as_defined(nmslab.assign_anchors, boxes[500:], boxes[:500])
+
+
+@pytest.mark.parametrize("score_drop", [-np.inf, 0, 0.001, 0.25, np.inf])
+def test_soft_nms_with_any_scores_and_any_drop(score_drop, small_batches):
+    random = np.random.default_rng(3)
+    for threshold in (0.25, 0.5, 1):
+        boxes, steps = whole_boxes(random, 120, 5), random.integers(9, size=120)
+        for scores in (steps, 0.5**steps, steps / 8 - 0.5, steps * 5e-324, random.random(120)):
+            assert_as_defined(nmslab.soft_nms, boxes, scores, threshold, score_drop)
+
+
+def test_many_boxes_beside_none():
+    (boxes, scores), none = layouts.scene(layouts.piles, 100), np.zeros((0, 4))
+    assert_as_defined(nmslab.match_detections, boxes, scores, none)
+    assert_as_defined(nmslab.matched_truth, boxes, scores, none)
+    assert_as_defined(nmslab.assign_anchors, boxes, none)
+    assert_as_defined(nmslab.iou_matrix, none, boxes)
 
 
 def test_the_coins_photo():
