@@ -146,7 +146,8 @@ def link(tmp_path):
             yield next(line.strip() for line in server.stdout if re.match(r"\s*http.*token=", line))
         finally:
             server.terminate()
-            server.communicate(timeout=60)
+            log, _ = server.communicate(timeout=60)
+    assert "not trusted" not in log and "ping_timeout" not in log
 
 
 def test_a_learner_lands_on_the_welcome_page_of_a_quiet_working_jupyterlab(link, tmp_path):

@@ -8,7 +8,13 @@ from pathlib import Path
 from threading import Thread
 
 from nmslab.cli.server import without_delay
-from nmslab.cli.start import JUPYTER_SETTINGS, check_port, put_first, use_this_environment
+from nmslab.cli.start import (
+    JUPYTER_SETTINGS,
+    check_port,
+    hide_harmless_warnings,
+    put_first,
+    use_this_environment,
+)
 
 NOTEBOOK = Path(__file__).with_name("lecture.ipynb")
 PORT = 8866
@@ -56,6 +62,7 @@ def run(parser: ArgumentParser, arguments: list[str]) -> int:
     )
     connection = without_delay(server.kernel_websocket_connection_class)
     server.kernel_websocket_connection_class = connection
+    hide_harmless_warnings(server.log)
     server.start()
     return 0
 

@@ -1,5 +1,6 @@
 """`nmslab start`: the learner's copy of the course, open in JupyterLab."""
 
+import logging
 import os
 import sysconfig
 from argparse import ArgumentParser
@@ -10,6 +11,8 @@ from nmslab.notebooks.reading import COURSE
 
 # Jupyter reads this folder ahead of the user's own configuration, and never writes to it.
 JUPYTER_SETTINGS = Path(__file__).with_name("jupyter")
+# Jupyter warns of the first for each notebook that is opened or saved, and of the second always.
+HARMLESS = ("is not trusted", "The websocket_ping_timeout")
 
 
 def run(parser: ArgumentParser, arguments: list[str]) -> int:
@@ -60,8 +63,15 @@ def _serve(folder: Path, jupyter_options: list[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     server = LabApp.initialize_server([str(folder), *jupyter_options])
+    hide_harmless_warnings(server.log)
     print(f"JupyterLab runs on port {server.port} until you press Ctrl+C twice.", flush=True)
     server.start()
+
+
+def hide_harmless_warnings(log: logging.Logger) -> None:
+    """Keep the link in sight, and every other warning."""
+    for logger in (log, logging.getLogger("tornado.general")):
+        logger.addFilter(lambda record: not any(words in str(record.msg) for words in HARMLESS))
 
 
 def check_port(port: int | None) -> None:
