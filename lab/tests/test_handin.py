@@ -161,10 +161,18 @@ def test_pack_takes_the_better_copy_and_the_files_that_it_uses(tmp_path, capsys)
     assert "22 of 22" in text and "no notebook names them: diary.txt" in text
 
 
-def test_a_package_that_the_grader_may_lack_is_pointed_out(checked):
-    cells = edits.changed(solved(), "nms", "keep = []", "keep = yaml.safe_load('[]')")
-    _, text = checked(before(cells, "nms", code("import yaml, jinja2")))
-    assert "needs `yaml`, which the grader may not have" in text and "jinja2" not in text
+@pytest.mark.parametrize("package", ["yaml", "scipy"])
+def test_a_package_that_the_grader_may_lack_is_pointed_out(checked, package):
+    cells = edits.changed(solved(), "nms", "keep = []", f"keep = dir({package})[:0]")
+    _, text = checked(before(cells, "nms", code(f"import {package}, jinja2")))
+    assert f"needs `{package}`, which the grader may not have" in text and "jinja2" not in text
+
+
+@pytest.mark.parametrize(("name", "why"), [("gone", "does not exist"), ("work.zip", "is a zip")])
+def test_a_path_that_is_no_work_is_told_what_to_give(tmp_path, capsys, name, why):
+    ZipFile(tmp_path / "work.zip", "w").close()
+    assert main(["check", str(tmp_path / name)]) == 1
+    assert f"{name} {why}. Give an assignment's folder" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("terminal", ["", "nms-course", "nms-course/1-chapter", COURSE])

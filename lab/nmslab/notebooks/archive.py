@@ -13,7 +13,7 @@ def assignment_of(work: Work) -> str:
         raise ValueError(f"{name} cannot be read: {reason}. Restore it or move it away first.")
     assignments = sorted({lesson.partition("/")[0] for lesson in work.copies})
     if len(assignments) > 1:
-        raise ValueError(f"This folder holds {' and '.join(assignments)}. Pack one at a time.")
+        raise ValueError(f"This folder holds {', '.join(assignments)}. Pack one at a time.")
     return assignments[0]
 
 

@@ -16,7 +16,7 @@ from nmslab.notebooks.sorting import Copy, Work, work_in
 from nmslab.text.html import join, paragraphs, tag, with_code
 
 STATES = {"right": "passes", "open": "not attempted"}
-GRADER_HAS = {*sys.stdlib_module_names, "IPython", "PIL", "matplotlib", "nmslab", "numpy", "scipy"}
+GRADER_HAS = {*sys.stdlib_module_names, "IPython", "nmslab", "numpy"}  # also in WebAssembly
 
 
 @dataclass(frozen=True)

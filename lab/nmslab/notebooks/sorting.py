@@ -107,8 +107,11 @@ def own_work(
 
 def work_in(path: Path) -> Work:
     """The learner's work in a folder, or in one notebook."""
+    advice = "Give an assignment's folder, such as 1-chapter, or a notebook in it."
     if not path.exists():
-        raise ValueError(f"{path} does not exist.")
+        raise ValueError(f"{path} does not exist. {advice}")
+    if path.is_file() and path.suffix == ".zip":
+        raise ValueError(f"{path} is a zip. {advice}")
     root = path if path.is_dir() else path.parent
     found = sorted(path.rglob("*.ipynb"), key=os.path.getmtime) if path.is_dir() else [path]
     names = [file.relative_to(root).as_posix() for file in found]
