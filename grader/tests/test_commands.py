@@ -77,3 +77,22 @@ def test_only_our_own_server_gets_the_websocket_extension(tmp_path):
     other = output_of(["jupyter-server", *SERVER, "--allow-root"], "is running at", tmp_path)
     assert "nmslab.cli.server | extension was successfully loaded" in ours
     assert "extension was successfully loaded" in other and "nmslab.cli.server" not in other
+
+
+@pytest.mark.parametrize(("words", "said"), [([], "gradescope"), (["--version"], "nmsgrade 0.")])
+def test_nmsgrade_introduces_itself(capsys, words, said):
+    with pytest.raises(SystemExit, match="0"):
+        cli.main(words)
+    assert said in capsys.readouterr().out
+
+
+def test_a_mistyped_course_or_file_is_named(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for words in (["report", ASSIGNMENT], ["export", ASSIGNMENT, "lms.csv"]):
+        assert cli.main([*words, "--course=autum"]) == 1
+        assert "autum is no course directory" in capsys.readouterr().err
+    for is_new in (True, False):
+        assert cli.main(["gradescope", ASSIGNMENT, "--course=autum"]) == 0
+        assert ("autum is a new course directory" in capsys.readouterr().out) == is_new
+    assert cli.main(["quiz", "q", "--roster=gone.csv", "--course=autum"]) == 1
+    assert capsys.readouterr().err == "nmsgrade: gone.csv: No such file or directory.\n"

@@ -116,4 +116,4 @@ def test_the_computers_zone_is_read_from_its_link(folder, tmp_path, monkeypatch)
 def test_a_path_that_is_too_long_for_windows_is_called_so(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     short, long = (FileNotFoundError(2, "No such file", "x" * size) for size in (200, 260))
-    assert "too long" in in_words(long) and in_words(short) == str(short)
+    assert "too long" in in_words(long) and "too long" not in in_words(short)

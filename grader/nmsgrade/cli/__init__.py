@@ -4,6 +4,7 @@ import argparse
 import gc
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 
 from nmsgrade.cli import authoring, classes, grading, returning
 from nmsgrade.errors import Refusal
@@ -11,7 +12,7 @@ from nmsgrade.errors import Refusal
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand, and report a refusal in one line."""
-    options = _parser().parse_args(argv)
+    options = _parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     from nmslab.cli import escape_missing_letters, in_words
 
     escape_missing_letters()
@@ -29,6 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="nmsgrade", description="Build and grade NMS Lab.")
+    parser.add_argument("--version", action="version", version=f"nmsgrade {version('nmsgrade')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for group in (authoring, grading, classes, returning):
         group.add_commands(commands)

@@ -1,6 +1,8 @@
 """The commands that grade and mark."""
 
 import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +49,10 @@ def _run(options: argparse.Namespace) -> None:
     from nmsgrade.returning.publish import publish
 
     where = options.assignment, options.submissions, options.course
-    with graded(*where, not options.unconfined, options.jobs, options.student) as summary:
+    with (
+        _telling_if_new(options.course),
+        graded(*where, not options.unconfined, options.jobs, options.student) as summary,
+    ):
         print(summary, publish(options.course, options.assignment), sep="\n")
 
 
@@ -67,5 +72,18 @@ def _gradescope(options: argparse.Namespace) -> None:
     from nmsgrade.returning.gradescope import write_zip
 
     out = options.out or options.course / f"{options.assignment}-autograder.zip"
-    write_zip(options.course, options.assignment, out, not options.unconfined)
+    with _telling_if_new(options.course):
+        write_zip(options.course, options.assignment, out, not options.unconfined)
     print(f"Upload {out} to Gradescope. It holds the model answers, so keep it from students.")
+
+
+@contextmanager
+def _telling_if_new(directory: Path) -> Iterator[None]:
+    """A mistyped --course makes a second course, which must not pass for the real one."""
+    is_new = not directory.exists()
+    yield
+    if is_new:
+        print(
+            f"{directory} is a new course directory. If you meant one that you have already, "
+            "delete the new one and correct --course."
+        )

@@ -28,17 +28,21 @@ def add_commands(commands: Any) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
+    from nmsgrade.gradebook.course import own_settings
     from nmsgrade.returning.publish import report
 
+    own_settings(options.course)  # refuses a mistyped --course
     print(report(options.course, options.assignment))
 
 
 def _export(options: argparse.Namespace) -> None:
+    from nmsgrade.gradebook.course import own_settings
     from nmsgrade.gradebook.database import marked_results
     from nmsgrade.gradebook.run import up_to_date
     from nmsgrade.returning.export import ExportOptions, export
     from nmsgrade.returning.publish import publish
 
+    own_settings(options.course)  # refuses a mistyped --course
     choices = ExportOptions(
         column=options.column,
         maximum=options.max,

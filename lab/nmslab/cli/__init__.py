@@ -49,7 +49,10 @@ def escape_missing_letters() -> None:
 
 
 def in_words(error: Exception) -> str:
-    """Of a path that is too long, Windows says only that it does not exist."""
-    if sys.platform == "win32" and len(str(getattr(error, "filename", ""))) > LONGEST_FOLDER:
-        return f"{error}. The path may be too long for Windows. Use a folder nearer to C:\\."
-    return str(error)
+    """The error without its number. Of a path that is too long, Windows says only "not found"."""
+    if not isinstance(error, OSError) or not error.filename:
+        return str(error)
+    text = f"{error}." if error.filename2 else f"{error.filename}: {error.strerror}."
+    if sys.platform == "win32" and len(str(error.filename)) > LONGEST_FOLDER:
+        return f"{text} The path may be too long for Windows. Use a folder nearer to C:\\."
+    return text
