@@ -183,6 +183,7 @@ def test_from_the_install_line_to_the_same_points(tmp_path, published, run, cour
     run("sketch = widgets.Overlap((0, 0, 10, 8), (6, 4, 16, 14)); sketch._edited = True")
     sent = run("pair = sketch.answer(...)")
     assert "not saved yet" in sent and "[6, 4, 16, 14]" in sent and "set_next_input" not in sent
+    assert "Ellipsis" in run("print(pair)")
     assert "not saved yet" not in run("pair = sketch.answer([[0, 0, 10, 8], [6, 4, 16, 14]])")
     progress = "from nmslab.notebooks.welcome_page import show_progress; show_progress()"
     assert "cannot read your other notebooks" in run(progress)

@@ -178,7 +178,7 @@ def own_settings(directory: Path) -> Settings:
     try:
         found = msgspec.json.decode(path.read_bytes(), type=Settings)
     except FileNotFoundError:
-        raise Refusal(f"{directory} is no course directory. `nmsgrade run` makes one.") from None
+        raise Refusal(f"{directory} is no course directory. `nmsgrade init` makes one.") from None
     except msgspec.DecodeError:
         raise Refusal(f"{path} is damaged. Restore it from a backup.") from None
     if found.format > FORMAT:

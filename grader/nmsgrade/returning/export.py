@@ -62,11 +62,14 @@ def export(
     worksheet = None
     if table.lms == "moodle":
         worksheet = Worksheet(table, column, results_folder(directory, assignment))
-    notes, written = [], []
+    notes, written, waiting = [], [], []
     for result, row in pairs:
         locked = worksheet and worksheet.is_locked(row) and "the grade is locked in Moodle"
-        if why := locked or _held_back(result, row[column], options.partial):
+        if why := locked or _held_back(result, row[column]):
             notes.append(f"Left as it was: {result.student} ({why})")
+            continue
+        if result.pending and not options.partial:
+            waiting.append(result.student)
             continue
         earned = round((result.score or 0) * maximum / result.max_score, 2)
         grade = min(earned, maximum) if worksheet else earned  # Moodle would skip the row
@@ -96,12 +99,19 @@ def export(
         lines += write_feedback(addressed, table.lms, directory, assignment, archive)
     for own in sorted({result.max_score for result, _ in pairs} - {maximum}):
         lines.append(f"Scaled from {own:g} points to the LMS's maximum of {maximum:g}.")
+    if waiting:
+        lines.append(
+            f"Left as it was, with written answers pending ({len(waiting)}): "
+            f"{', '.join(waiting[:5])}{', …' * (len(waiting) > 5)}. "
+            "--partial exports the points so far."
+        )
     lines += sorted(notes) + _one_sided(results, table, pairs)
     if data.decode(errors="ignore").encode() != data:
         lines.append("The file is not UTF-8, nor is the copy. --encoding cp1250, say, converts it.")
     if worksheet:
         lines += worksheet.advice()
-        worksheet.remember(copy)
+        if written:
+            worksheet.remember(copy)
     elif any(result.penalty for result, _ in written):
         lines.append("Turn off Canvas's own late policy, or late work loses points twice.")
     return "\n".join(lines).encode(errors="replace").decode()
@@ -120,11 +130,9 @@ def _is_another_worksheet(
     return numbered.isdisjoint(result.student for result, _ in pairs)
 
 
-def _held_back(result: Result, cell: str, partial: bool) -> str:
+def _held_back(result: Result, cell: str) -> str:
     if result.score is None:
         return result.status
-    if result.pending and not partial:
-        return f"{result.status}; --partial exports the points so far"
     if not result.max_score:
         return "the assignment carries no points"
     return "excused in the LMS" if normalised(cell) == "ex" else ""

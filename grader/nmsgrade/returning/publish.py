@@ -66,7 +66,7 @@ def publish(directory: Path, assignment: str) -> str:
     write_published(folder / "report.html", page)
 
     lines = [
-        f"{assignment}: {states['graded']} graded, {states['pending']} pending, "
+        f"{assignment}: {states['graded']} fully graded, {states['pending']} pending, "
         f"{states['unreadable']} unreadable."
     ]
     if waiting := sum(len(result.pending) for result in results):

@@ -71,7 +71,7 @@ def test_grades(course):
             ["cut", "unreadable: it is cut short", "", "7", "", "0"],
             ["李雷", "pending: 1 written answer to mark", "4.5", "7", "4.5", "pending"],
         ]
-    assert "1 graded, 1 pending, 1 unreadable" in summary
+    assert "1 fully graded, 1 pending, 1 unreadable" in summary
     assert "This is not a zero" in text_of(folder / "feedback/cut.html")
 
 
@@ -212,5 +212,5 @@ def test_copies_are_told_from_honest_answers(made):
 @pytest.mark.parametrize("command", [["report", ASSIGNMENT, "--course"], ["review"]])
 def test_a_mistyped_course_is_refused(command, tmp_path, capsys):
     assert main([*command, str(tmp_path / "typo")]) == 1
-    assert "nmsgrade run" in capsys.readouterr().err
+    assert "nmsgrade init" in capsys.readouterr().err
     assert not (tmp_path / "typo").exists()

@@ -10,6 +10,7 @@ from typing import Any
 import traitlets
 
 from nmslab.scenes import Scene
+from nmslab.text.output import in_colab
 from nmslab.widgets.base import editing
 from nmslab.widgets.base.answer_cell import AnswerCell, answer_call, literal, write_into_cell
 from nmslab.widgets.base.panel import HERE, SCRIPT
@@ -47,6 +48,8 @@ class Sketch(SceneEditor):
         else:
             print("This answer is not saved yet, so the grader cannot see it.")
             print(f"To save this answer, paste it between the brackets of answer(): {value}")
+            if in_colab():
+                return saved  # so that a check passes only on what the grader will see
         return value
 
     def _as_answer(self) -> Any:
