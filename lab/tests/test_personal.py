@@ -189,7 +189,7 @@ def test_blank_and_half_done_work(name):
     assert exercise.judge(dict.fromkeys(steps, ...), ...).state == "open"
     verdict = exercise.judge(dict.fromkeys(steps, ...) | {"rank": steps["rank"]}, ADA)
     assert verdict.headline.startswith("still to fill in")
-    assert exercise.earned(verdict) == 0.5
+    assert verdict.earned(exercise.points) == 0.5
     assert ADA in str(verdict)
 
 

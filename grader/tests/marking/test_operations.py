@@ -167,7 +167,7 @@ def test_equal_words_about_students_own_numbers_are_not_equal(course):
 @pytest.mark.parametrize(
     ("question", "listed"),
     [
-        (Question("1-chapter", "03_hand_derivations", "duplicate_and_nms"), "The numbers:"),
+        (Question("1-chapter", "03_hand_derivations", "duplicate_and_nms"), "Picked by the name:"),
         (Question("4-project", "04_survey_a_forest", "survey_fault_report"), "fault"),
     ],
 )

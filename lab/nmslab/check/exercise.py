@@ -57,19 +57,15 @@ class Exercise(ABC):
         if verdict.state == "right" or in_notebook():
             show(str(verdict), verdict._repr_html_())
         if verdict.state == "wrong":
-            so_far = f"{self.id}: {self.earned(verdict):g} of {self.points:g} points so far."
+            so_far = f"{self.id}: {verdict.earned(self.points):g} of {self.points:g} points so far."
             raise NotYet(verdict, f"{so_far} For a hint, run check.{self.id}.hint()")
 
     def mark(self, answer: Any, *context: Any, seed: int | None = None) -> Marks:
         """The points that the answer earns on the visible cases, and on a seed's hidden ones."""
         verdict = self.judge(answer, *context, seed=seed)
-        marks = Marks(self.earned(verdict))
+        marks = Marks(verdict.earned(self.points))
         marks.verdict = verdict
         return marks
-
-    def earned(self, verdict: Verdict) -> float:
-        """The verdict's share of the points."""
-        return verdict.earned(self.points)
 
     def hint(self) -> None:
         """Show one more hint than last time."""

@@ -70,9 +70,10 @@ def in_a_row(rng: StableRandom, *groups: Sequence[Boxes]) -> Boxes:
     return np.vstack([moved[at] for at in sorted(moved)])
 
 
-def falling_scores(rng: StableRandom, count: int) -> list[float]:
-    """Different round scores, the highest first."""
-    return sorted((level / 100 for level in rng.shuffled(range(40, 100, 5))[:count]), reverse=True)
+def falling_scores(rng: StableRandom, count: int, lowest: int = 40) -> list[float]:
+    """Different round scores, the highest first. `lowest` is in per cent."""
+    levels = rng.shuffled(range(lowest, 100, 5))[:count]
+    return sorted((level / 100 for level in levels), reverse=True)
 
 
 def corners(box: Boxes) -> str:

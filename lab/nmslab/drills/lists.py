@@ -23,7 +23,8 @@ from nmslab.drawing.chart import chart
 from nmslab.drawing.pictures import scene_marks
 from nmslab.drawing.stage import Mark, stage
 from nmslab.drawing.view import View
-from nmslab.drills.problem import TOLERANCE, Step
+from nmslab.drills.boxes import falling_scores
+from nmslab.drills.problem import TOLERANCE, Problem, Step
 from nmslab.exercises.shared.hits import RECALL_MISTAKES
 from nmslab.scenes import Scene
 from nmslab.scenes.personal import StableRandom
@@ -35,6 +36,7 @@ Solved = tuple[float, list[Slip]]  # the right answer, and the wrong ones
 APART = 2 * TOLERANCE + 1e-9  # with a margin, so that rounding never decides
 COLUMNS, ACROSS, DOWN = 4, 16, 18  # the boxes stand in a grid of cells, with room for labels
 WIDTH = 260  # few pixels, so that the labels are large in print
+LOWEST = 15  # score, in per cent
 SHIFTS = {"T": 1, "D": -1, "F": 0}  # of a detection from the middle of its cell
 OUTCOMES = "The table says whether each is a true positive (TP) or a false positive (FP)."
 LEGEND = "In the picture, the shaded boxes are the objects."
@@ -95,11 +97,6 @@ def slips_of(mistakes: Iterable[Mistake], imitate: Callable[..., Any], *case: An
     ]
 
 
-def falling_scores(rng: StableRandom, amount: int) -> list[float]:
-    """Different round scores, the highest first."""
-    return [level / 100 for level in sorted(rng.shuffled(range(15, 100, 5))[:amount], reverse=True)]
-
-
 def box_in(cell: int, outcome: str = "F") -> Boxes:
     """A box in a cell of the grid. It matches the cell's object, and overlaps no other."""
     row, column = divmod(cell, COLUMNS)
@@ -116,7 +113,7 @@ def scene_of(rng: StableRandom, spelled: str, n_gt: int, *, shuffle: bool = True
         cell = empty.pop() if outcome == "F" else found[-1] if outcome == "T" else rng.pick(found)
         boxes.append(box_in(cell, outcome))
     truth = [box_in(cell) for cell in sorted(objects)]
-    scene, rows = Scene.of(boxes, falling_scores(rng, len(boxes)), truth), range(len(boxes))
+    scene, rows = Scene.of(boxes, falling_scores(rng, len(boxes), LOWEST), truth), range(len(boxes))
     return scene.only(rng.shuffled(rows)) if shuffle else scene
 
 
@@ -218,3 +215,25 @@ def equals(value: float) -> str:
 def introduction(n_gt: int, detections: int) -> str:
     """What the table and the picture of one image show."""
     return f"An image has {n_gt} objects and {detections} detections. {OUTCOMES} {LEGEND}"
+
+
+def ap_problem(
+    name: str,
+    pool: Pool,
+    n_gt: int,
+    last_steps: Callable[[list[Mark], float], list[Step]],
+    rng: StableRandom,
+) -> Problem:
+    """One kind of AP of one image. `last_steps` lead from the ranked list's curve to the answer."""
+    spelled = pool.pick(rng)
+    answer, slips = pool.solve(spelled)
+    found, truth = matched(scene_of(rng, spelled, n_gt))
+    ranked = in_rank_order(found)
+    return Problem(
+        question=[introduction(n_gt, len(found)), f"What is the {name}? {TWO_DECIMALS}"],
+        table=table(found),
+        picture=picture(found, truth),
+        answer=answer,
+        slips=slips,
+        steps=[*curve_steps(ranked, n_gt), *last_steps(ranked, answer)],
+    )

@@ -1,7 +1,6 @@
 """Train a new head on the frozen backbone, with any assignment rule, targets and loss."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from nmslab.definitions.inputs import Flags, Floats, Indices, as_count, as_numbe
 from nmslab.evaluation import evaluate_scenes
 from nmslab.fast.suppression import nms
 from nmslab.forest.network import STRIDE, Maps, features, points
-from nmslab.forest.photos import pixels, tiles
+from nmslab.forest.photos import pixels, tiles, with_detections
 from nmslab.scenes import Scene
 from nmslab.training.classifier import Loss, Weights, adam, forward, measured_slopes
 from nmslab.training.distances import box_targets, decode_boxes
@@ -50,7 +49,7 @@ class Head(NamedTuple):
         best = np.argsort(-scores, kind="stable")[:MOST_BOXES]
         distances = np.exp(_with_ones(inputs(tile)[best]) @ self.box_weights)
         boxes = decode_boxes(points(photo)[best], distances, (photo.shape[1], photo.shape[0]))
-        return replace(tile, boxes=boxes, scores=scores[best], classes=np.full(len(best), "tree"))
+        return with_detections(tile, boxes, scores[best])
 
     def aps(self) -> tuple[float, float]:
         """The AP on the validation tiles: without NMS, and with it."""

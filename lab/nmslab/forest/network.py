@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from nmslab.definitions.inputs import Boxes, Floats, as_numbers
 from nmslab.definitions.suppression import score_filter
 from nmslab.training.anchors import grid_points
+from nmslab.training.classifier import sigmoid
 from nmslab.training.distances import decode_boxes
 
 Maps = NDArray[np.float32]  # (rows, columns, channels)
@@ -62,11 +63,6 @@ def detect(pixels: ArrayLike, score_threshold: float = LOWEST_SCORE) -> tuple[Bo
     boxes = decode_boxes(points(pixels), distances.reshape(-1, 4), (width, height))
     chosen = score_filter(scores.ravel(), score_threshold)
     return boxes[chosen], scores.ravel()[chosen]
-
-
-def sigmoid(logits: Floats) -> Floats:
-    """Any number, squeezed to between 0 and 1."""
-    return (1 + np.tanh(logits / 2)) / 2
 
 
 @cache

@@ -11,7 +11,7 @@ import numpy as np
 
 from nmslab.forest import survey
 from nmslab.forest.network import detect
-from nmslab.forest.photos import whole_image
+from nmslab.forest.photos import whole_image, with_detections
 from nmslab.forest.survey import OVERLAP, TILE, Detections, Origin
 from nmslab.scenes import Scene
 from nmslab.scenes.personal import StableRandom, identity
@@ -58,7 +58,7 @@ def broken_survey(fault: str) -> Scene:
     kept = ~cut | (fault == "cut boxes")
     boxes = survey.in_image(boxes, origins[:, ::-1] if fault == "swapped" else origins)
     found = boxes[kept], scores[kept]
-    return survey.with_detections(image, *found if fault == "no nms" else survey.suppressed(*found))
+    return with_detections(image, *found if fault == "no nms" else survey.suppressed(*found))
 
 
 def _misread(fault: str, origin: Origin) -> Detections:

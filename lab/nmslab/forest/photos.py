@@ -1,6 +1,7 @@
 """Aerial photos in tiles, with the trees that people boxed and the detector's raw boxes."""
 
 import json
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nmslab.definitions.boxes import area, intersection
-from nmslab.definitions.inputs import Boxes, as_choice
+from nmslab.definitions.inputs import Boxes, Floats, as_choice
 from nmslab.scenes import Scene
 
 Pixels = NDArray[np.uint8]  # (height, width, 3)
@@ -40,6 +41,11 @@ def pixels(tile: Scene) -> Pixels:
         )
     left, top, right, bottom = known["frame"]
     return stored("pixels", known["image"])[top:bottom, left:right].copy()
+
+
+def with_detections(tile: Scene, boxes: Boxes, scores: Floats) -> Scene:
+    """The same photo and trees, with other detections."""
+    return replace(tile, boxes=boxes, scores=scores, classes=np.full(len(boxes), "tree"))
 
 
 def trees_in(frame: ArrayLike, trees: Boxes) -> Boxes:

@@ -1,7 +1,6 @@
 """Survey a large image: cut it into overlapping tiles, detect in each, and merge the results."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike
 from nmslab.definitions.inputs import Boxes, Flags, Floats, as_boxes, as_count, as_scores
 from nmslab.fast.suppression import nms
 from nmslab.forest.network import detect
-from nmslab.forest.photos import Pixels, pixels, whole_image
+from nmslab.forest.photos import Pixels, pixels, whole_image, with_detections
 from nmslab.scenes import Scene
 from nmslab.training.anchors import as_pairs, as_shapes
 
@@ -112,11 +111,6 @@ def image_size(image: Scene) -> tuple[int, int]:
     """A photo's width and height, in whole pixels."""
     height, width, _ = pixels(image).shape
     return width, height
-
-
-def with_detections(image: Scene, boxes: Boxes, scores: Floats) -> Scene:
-    """The same photo and trees, with other detections."""
-    return replace(image, boxes=boxes, scores=scores, classes=np.full(len(boxes), "tree"))
 
 
 @lru_cache(maxsize=256)  # the network is the slow part, most of all in a browser

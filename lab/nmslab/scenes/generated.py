@@ -1,6 +1,7 @@
 """Scenes made from a seed: a small data set to experiment on, and large ones to time NMS on."""
 
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def procedural_images(count: int = 20, seed: int = 0) -> list[Scene]:
 def _image(random: Random, title: str) -> Scene:
     objects = _objects(random)
     found = [detection for box in objects for detection in _pile(random, box)]
-    found += [(_anywhere(random), random.uniform(0.1, 0.7)) for _ in range(_roll(random, 0, 2))]
+    found += [(_anywhere(random), random.uniform(0.1, 0.7)) for _ in range(pick(random, range(3)))]
     found.sort()  # by position, so that an index gives nothing away
     return Scene.of(
         np.round([box for box, _ in found], 1),
@@ -37,7 +38,7 @@ def _image(random: Random, title: str) -> Scene:
 def _objects(random: Random) -> list[Box]:
     """Two to five objects. Some stand so close to the one before that they overlap it."""
     objects = [_anywhere(random)]
-    for _ in range(_roll(random, 1, 4)):
+    for _ in range(pick(random, range(1, 5))):
         objects.append(_beside(random, objects[-1]) if random.random() < 0.4 else _anywhere(random))
     return objects
 
@@ -61,7 +62,7 @@ def _pile(random: Random, box: Box) -> list[Detection]:
     if random.random() < 0.08:
         return []
     confidence = random.uniform(0.5, 1)
-    slacks = [0.08] + [random.uniform(0.08, 0.25) for _ in range(_roll(random, 2, 5))]
+    slacks = [0.08] + [random.uniform(0.08, 0.25) for _ in range(pick(random, range(2, 6)))]
     return [
         (_jittered(random, box, slack), confidence * (1 - slack) * random.uniform(0.85, 1.08))
         for slack in slacks
@@ -80,9 +81,9 @@ def _jittered(random: Random, box: Box, slack: float) -> Box:
     )
 
 
-def _roll(random: Random, least: int, most: int) -> int:
-    """Like `randint`, whose sequence Python is free to change."""
-    return least + int(random.random() * (most - least + 1))
+def pick(random: Random, options: Any) -> Any:
+    """Like `choice`, whose sequence Python is free to change. That of `random()` stays."""
+    return options[int(random.random() * len(options))]
 
 
 def clustered(n_boxes: int, per_object: int = 20, seed: int = 0) -> Scene:

@@ -16,6 +16,7 @@ from nmslab.definitions.inputs import Boxes
 from nmslab.definitions.matching import match_detections
 from nmslab.definitions.precision import envelope, precision_recall
 from nmslab.definitions.suppression import nms
+from nmslab.scenes.generated import pick
 from nmslab.scenes.scene import Scene
 
 THRESHOLD = 0.5  # for NMS and for matching alike
@@ -49,7 +50,7 @@ class StableRandom:
 
     def pick(self, options: Any) -> Any:
         """One of the options."""
-        return options[int(self.stream.random() * len(options))]
+        return pick(self.stream, options)
 
     def shuffled(self, items: Any) -> list[Any]:
         """The items in a random order."""

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from nmslab.definitions.boxes import iou_matrix
 from nmslab.definitions.inputs import as_boxes, as_choice, as_count, as_scores
+from nmslab.scenes.generated import Box, pick
 from nmslab.scenes.scene import Scene, from_hits
 
-Box = tuple[float, float, float, float]
 Detection = tuple[Box, float, str]
 
 PLACES, PLACE_WIDTH, HEIGHT = 4, 90, 220  # an image is a row of places, each for one object
@@ -57,11 +57,11 @@ def _image(world: Random, eye: Random, habits: ErrorRates, classes: list[str], t
     objects, found = [], []
     for place in range(PLACES):
         if world.random() < 0.7:
-            name = _pick(world, classes)
+            name = pick(world, classes)
             objects.append((_standing(world, name, place, 110), name))
             found += _sightings(eye, habits, *objects[-1], classes)
         if eye.random() < habits.imagines:
-            name = _pick(eye, classes)
+            name = pick(eye, classes)
             found.append((_standing(eye, name, place, 10), 0.05 + 0.7 * eye.random() ** 3, name))
     return Scene.of(
         np.round([box for box, _, _ in found]),
@@ -82,16 +82,12 @@ def _sightings(
         return []
     score = 0.99 - 0.9 * eye.random() ** 2
     if eye.random() < habits.misnames:
-        name = _pick(eye, [other for other in classes if other != name] or classes)
+        name = pick(eye, [other for other in classes if other != name] or classes)
     shift = eye.uniform(0.36, 0.55) if eye.random() < habits.misplaces else eye.uniform(0.02, 0.18)
     found = [(_shifted(box, shift), score, name)]
     if eye.random() < habits.repeats:
         found.append((_shifted(box, shift - 0.36), score * eye.uniform(0.2, 0.5), name))
     return found
-
-
-def _pick(random: Random, names: list[str]) -> str:
-    return names[int(random.random() * len(names))]
 
 
 def _standing(random: Random, name: str, place: int, highest: float) -> Box:

@@ -99,11 +99,16 @@ def measured_slopes(loss: Loss, p: Floats, labels: Flags) -> Floats:
     return np.subtract(higher, lower, dtype=np.float64) / (2 * NUDGE)
 
 
+def sigmoid(logits: Floats) -> Floats:
+    """Any number, squeezed to between 0 and 1."""
+    return 1 / (1 + np.exp(-logits))
+
+
 def forward(weights: Weights, features: Floats) -> tuple[Floats, Floats]:
     """The hidden layer, and each example's probability of being an object."""
     first, first_bias, second, second_bias = weights
     hidden = np.tanh(features @ first + first_bias)
-    return hidden, 1 / (1 + np.exp(-(hidden @ second + second_bias)))
+    return hidden, sigmoid(hidden @ second + second_bias)
 
 
 def gradients(weights: Weights, features: Floats, labels: Flags, slopes: Slopes) -> Weights:

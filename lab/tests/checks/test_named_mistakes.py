@@ -190,7 +190,7 @@ def test_a_common_pair_is_named_and_keeps_the_core_points():
         "an IoU exactly at the threshold does not count",
         "equal scores are not ranked by area",
     )
-    assert check.nms.earned(verdict) == 4.5
+    assert verdict.earned(check.nms.points) == 4.5
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,16 @@
 """The 11-point AP of a list whose recalls lie exactly on levels, and end before 1."""
 
+from functools import partial
 from itertools import groupby
 
 from nmslab.definitions.precision import eleven_point_ap, envelope
 from nmslab.drawing.chart import chart
+from nmslab.drawing.stage import Mark
 from nmslab.drills import lists
-from nmslab.drills.problem import Problem, Skill, Step
+from nmslab.drills.problem import Skill, Step
 from nmslab.exercises.problems.ap_invariance.eleven_heights import LEVELS
 from nmslab.exercises.problems.ap_invariance.eleven_point_ap import EXERCISE, imitate
 from nmslab.exercises.shared.hits import ranked_list
-from nmslab.scenes.personal import StableRandom
 from nmslab.text.numbers import number
 
 DETECTIONS, N_TP, N_GT = 8, 3, 5
@@ -28,36 +29,22 @@ def solve(spelled: str) -> lists.Solved:
 POOL = lists.Pool(lambda: lists.spellings(DETECTIONS, N_TP), solve)
 
 
-def generate(rng: StableRandom) -> Problem:
-    spelled = POOL.pick(rng)
-    answer, slips = solve(spelled)
-    found, truth = lists.matched(lists.scene_of(rng, spelled, N_GT))
-    ranked = lists.in_rank_order(found)
+def steps(ranked: list[Mark], answer: float) -> list[Step]:
     precisions, recalls = lists.curve(ranked, N_GT)
     heights = [*envelope(precisions), 0]
     by_height = groupby(LEVELS, lambda level: lists.fraction(heights[recalls.searchsorted(level)]))
     runs = {height: [number(level) for level in levels] for height, levels in by_height}
     read = "; ".join(f"{height} at r = {', '.join(levels)}" for height, levels in runs.items())
     total = " + ".join(f"{len(levels)} × {height}" for height, levels in runs.items())
-    return Problem(
-        question=[
-            lists.introduction(N_GT, DETECTIONS),
-            f"What is the 11-point AP? {lists.TWO_DECIMALS}",
-        ],
-        table=lists.table(found),
-        picture=lists.picture(found, truth),
-        answer=answer,
-        slips=slips,
-        steps=[
-            *lists.curve_steps(ranked, N_GT),
-            Step(
-                "At each level r, take the best precision at a recall of at least r, or 0 if the "
-                f"list never reaches r. That is {read}.",
-                chart(precisions, recalls, ranked, points=11),
-            ),
-            Step(f"AP is the mean of the eleven heights: ({total}) / 11 {lists.equals(answer)}."),
-        ],
-    )
+    return [
+        Step(
+            "At each level r, take the best precision at a recall of at least r, or 0 if the "
+            f"list never reaches r. That is {read}.",
+            chart(precisions, recalls, ranked, points=11),
+        ),
+        Step(f"AP is the mean of the eleven heights: ({total}) / 11 {lists.equals(answer)}."),
+    ]
 
 
+generate = partial(lists.ap_problem, "11-point AP", POOL, N_GT, steps)
 SKILL = Skill("eleven_point_ap", "11-point AP", "2-exercises/F2_ap_invariance", 5, generate)

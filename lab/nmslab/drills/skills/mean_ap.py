@@ -12,6 +12,7 @@ from nmslab.drawing.chart import chart
 from nmslab.drawing.markup import GREY, text
 from nmslab.drawing.stage import Mark, stage
 from nmslab.drills import lists
+from nmslab.drills.boxes import falling_scores
 from nmslab.drills.problem import Problem, Skill, Step
 from nmslab.exercises.chapter.many_images.mean_ap import EXERCISE, data_set, imitate
 from nmslab.scenes import box_name
@@ -82,7 +83,7 @@ def generate(rng: StableRandom) -> Problem:
     names, images = rng.shuffled(ANIMALS), rng.shuffled(range(2))
     cells = [rng.shuffled(range(CELLS)) for _ in images]
     detections = [place for order in orders for place in order]
-    dealt = iter(rng.shuffled(lists.falling_scores(rng, len(detections))))
+    dealt = iter(rng.shuffled(falling_scores(rng, len(detections), lists.LOWEST)))
     scores = {
         place: score
         for order in orders

@@ -86,10 +86,15 @@ def size(box: Box) -> float:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
+def shared_area(a: Box, b: Box) -> float:
+    """The area of their intersection."""
+    width = max(min(a[2], b[2]) - max(a[0], b[0]), 0)
+    return width * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
+
+
 def overlap(a: Box, b: Box) -> float:
     """The IoU of two boxes."""
-    width = max(min(a[2], b[2]) - max(a[0], b[0]), 0)
-    shared = width * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
+    shared = shared_area(a, b)
     union = size(a) + size(b) - shared
     return shared / union if union else float(a == b)
 

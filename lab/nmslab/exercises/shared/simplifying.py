@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from nmslab.check.cases import Case
-
-Box = list[float]
+from nmslab.exercises.shared.scenes import Box
 
 
 def rounder_scores(scores: Sequence[float]) -> list[float]:

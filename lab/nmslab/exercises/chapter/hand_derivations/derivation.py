@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from nmslab import drawing
-from nmslab.check.questions import Question, Questions, Slip
+from nmslab.check.questions import Question, Slip
 from nmslab.check.typed_values import as_items, as_number, matches
-from nmslab.check.verdict import Verdict
 from nmslab.contracts.calling import as_plain_data
 from nmslab.definitions.boxes import area, intersection, iou, rank
+from nmslab.drawing.markup import coordinates
+from nmslab.exercises.shared.personal import Personal
 from nmslab.scenes import Scene, box_name
-from nmslab.text.html import paragraphs, side_by_side, tag
-from nmslab.text.numbers import number
+from nmslab.text.html import side_by_side, tag
 from nmslab.text.output import show
 
 Values = dict[str, Any]  # the results of the steps so far, by key
@@ -62,36 +62,24 @@ class DerivationStep:
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Derivation(Questions):
-    """Checked as `check.<id>(answer, student)`."""
+class Derivation(Personal):
+    """Its questions are the steps, on the scene that the learner's name picks."""
 
     scene_of: Callable[[Any], Scene]
     steps: Sequence[DerivationStep]
     questions: Callable[..., Sequence[Question]] = field(init=False)
+    picked: Callable[[Any], str] = field(init=False)
 
     def __post_init__(self) -> None:
         self.questions = self._questions
-
-    def judge(self, answer: Any, *context: Any, seed: int | None = None) -> Verdict:
-        verdict = super().judge(answer, *context, seed=seed)
-        try:
-            scene = self.scene_of(as_plain_data(context[0]) if context else ...)
-        except ValueError:
-            return verdict
-        if seed is not None:  # whoever marks the written answer needs these numbers
-            verdict = replace(verdict, listings=(("The numbers:", _as_text(_table(scene))),))
-        if verdict.state == "open":
-            return verdict
-        whose = f"Checked against the numbers for `{context[0]!s:.60}`."
-        return replace(verdict, lines=(*verdict.lines, whose))
+        self.picked = lambda student: _as_text(_table(self.scene_of(student)))
 
     def numbers(self, student: Any) -> None:
         """Show the learner's scene as a table and a sketch, with nothing worked out."""
         try:
             scene = self.scene_of(as_plain_data(student))
-        except ValueError as error:
-            show(str(error), paragraphs("Your numbers will appear here.", str(error)))
-            return
+        except ValueError:
+            return super().numbers(student)
         rows = _table(scene)
         cells = [tag("tr", [tag("td", c, style="text-align:left") for c in row]) for row in rows]
         table = tag("table", cells, style="margin:0;font-size:1em")
@@ -146,16 +134,16 @@ def _as_text(rows: Sequence[tuple[str, str, str]]) -> str:
 
 
 def _table(scene: Scene) -> list[tuple[str, str, str]]:
-    def corners(box: Any) -> str:
-        return f"({', '.join(map(number, box))})"
-
     return [
         ("box", "(x_min, y_min, x_max, y_max)", "score"),
         *(
-            (box_name(index), corners(box), f"{scene.scores[index]:.2f}")
+            (box_name(index), f"({coordinates(box)})", f"{scene.scores[index]:.2f}")
             for index, box in enumerate(scene.boxes)
         ),
-        *((f"G{index}", corners(box), "ground truth") for index, box in enumerate(scene.gt_boxes)),
+        *(
+            (f"G{index}", f"({coordinates(box)})", "ground truth")
+            for index, box in enumerate(scene.gt_boxes)
+        ),
     ]
 
 

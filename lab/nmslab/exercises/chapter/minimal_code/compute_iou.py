@@ -10,9 +10,8 @@ from nmslab.check.cases import Case, Cases
 from nmslab.check.functions import Function
 from nmslab.check.mistakes import Mistake, Slips
 from nmslab.contracts.chapter import COMPUTE_IOU
-from nmslab.definitions.boxes import intersection
 from nmslab.exercises.chapter.minimal_code.rules import COMPUTE_IOU_RULES
-from nmslab.exercises.shared.scenes import Box, random_boxes, size
+from nmslab.exercises.shared.scenes import Box, random_boxes, shared_area, size
 from nmslab.exercises.shared.simplifying import simpler_boxes
 
 PADDINGS = {f"padded_{digits}": 10.0**-digits for digits in range(6, 11)}
@@ -64,7 +63,7 @@ def smaller(case: Case) -> Iterator[Case]:
 def narrate(case: Case) -> str:
     """The three areas."""
     a, b = case["a"], case["b"]
-    shared = intersection(np.array(a), np.array(b))
+    shared = shared_area(a, b)
     return f"Here the areas are {size(a):g} and {size(b):g}, and the boxes share {shared:g}."
 
 

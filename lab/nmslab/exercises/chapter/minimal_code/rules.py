@@ -6,12 +6,11 @@ import numpy as np
 
 import nmslab
 from nmslab.check.rules import Rule
-from nmslab.definitions.boxes import intersection
 from nmslab.definitions.matching import Turn
 from nmslab.drawing.markup import coordinates
 from nmslab.exercises.shared import rules
 from nmslab.exercises.shared.rules import Facts, differs, exact
-from nmslab.exercises.shared.scenes import Box, overlap, ranking, size
+from nmslab.exercises.shared.scenes import Box, overlap, ranking, shared_area, size
 from nmslab.scenes import box_name
 
 
@@ -38,18 +37,14 @@ BOX_AREA_RULES = [
 ]
 
 
-def _shared(a: Box, b: Box) -> float:
-    return float(intersection(np.array(a), np.array(b)))
-
-
 def _apart(iou: float, a: Box, b: Box) -> Facts:
-    if not _shared(a, b) and size(a) + size(b) and differs(0, iou):
+    if not shared_area(a, b) and size(a) + size(b) and differs(0, iou):
         yield f"These boxes have no area in common, but your IoU is {exact(iou)}."
 
 
 def _overlapping(iou: float, a: Box, b: Box) -> Facts:
-    if _shared(a, b) and iou == 0:
-        yield f"These boxes share an area of {_shared(a, b):g}, but your IoU is 0."
+    if shared_area(a, b) and iou == 0:
+        yield f"These boxes share an area of {shared_area(a, b):g}, but your IoU is 0."
 
 
 def _equal(iou: float, a: Box, b: Box) -> Facts:
@@ -58,9 +53,9 @@ def _equal(iou: float, a: Box, b: Box) -> Facts:
 
 
 def _ratio(iou: float, a: Box, b: Box) -> Facts:
-    if (union := size(a) + size(b) - _shared(a, b)) and differs(overlap(a, b), iou):
+    if (union := size(a) + size(b) - shared_area(a, b)) and differs(overlap(a, b), iou):
         yield (
-            f"The intersection is {_shared(a, b):g} and the union is {union:g}, "
+            f"The intersection is {shared_area(a, b):g} and the union is {union:g}, "
             f"but your IoU is {exact(iou)}."
         )
 

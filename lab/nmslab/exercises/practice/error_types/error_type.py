@@ -13,7 +13,8 @@ from nmslab.contracts.practice import ERROR_TYPE
 from nmslab.definitions.errors import best_ious
 from nmslab.exercises.practice.rules import ERROR_TYPE_RULES
 from nmslab.exercises.shared.mistakes import IGNORES_THRESHOLD
-from nmslab.exercises.shared.simplifying import Box, simpler_boxes
+from nmslab.exercises.shared.scenes import Box
+from nmslab.exercises.shared.simplifying import simpler_boxes
 from nmslab.text.numbers import number
 
 GROUPS = "own_boxes", "other_boxes"

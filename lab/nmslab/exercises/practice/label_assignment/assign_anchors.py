@@ -13,7 +13,7 @@ from nmslab.check.shrink import without_a_row
 from nmslab.contracts.practice import ASSIGN_ANCHORS
 from nmslab.drawing.targets import assignment_picture
 from nmslab.exercises.practice.rules import ANCHOR_RULES
-from nmslab.exercises.shared import scenes
+from nmslab.exercises.shared import matching, scenes
 from nmslab.exercises.shared.scenes import Box
 from nmslab.exercises.shared.simplifying import simpler_scene
 from nmslab.scenes import box_name
@@ -82,10 +82,7 @@ def random(rng: Random, size: int, ties: bool) -> Case:
 def fair(case: Case) -> bool:
     """No IoU is nearly on a threshold, or nearly tied with another of its anchor's."""
     anchors, truth, high, low = case.values()
-    ious = scenes.overlaps(anchors, truth)
-    gaps = np.diff(np.sort(ious, axis=1), axis=1)
-    apart = bool(((gaps == 0) | (gaps > scenes.MARGIN)).all())
-    return apart and scenes.clear_of(ious, high) and scenes.clear_of(ious, low)
+    return all(matching.fair(anchors, [], truth, limit) for limit in (high, low))
 
 
 def edge_cases(case: Case) -> int:

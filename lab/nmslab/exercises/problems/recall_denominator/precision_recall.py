@@ -25,7 +25,7 @@ def imitate(slips: Slips, tp: list[bool], order: list[int], n_gt: int) -> Any:
     """`precision_recall`, with slips."""
     precisions, recalls = hits.imitate(slips, tp, order, n_gt)
     if slips & {"precision_instead", "precision_too"}:
-        precisions = hits.imitate(slips, tp, order, n_gt)[1]
+        precisions = recalls
     if "precision_instead" in slips:
         recalls = hits.imitate(slips | {"by_detections"}, tp, order, n_gt)[1]
     return [recalls, precisions] if "swapped" in slips else [precisions, recalls]

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from nmslab import forest, nms
 from nmslab.check.questions import Question, Questions, Slip
 from nmslab.evaluation import evaluate_scenes, scored_hits
+from nmslab.exercises.project.frozen import after_nms
 from nmslab.exercises.shared.answer_rules import COUNT, SHARE
 from nmslab.scenes import Scene
 
 SHOWN = 2  # the tile that the lesson looks at
-RAW = forest.tiles("validation")
-KEPT = [tile.only(nms(tile.boxes, tile.scores, 0.5)) for tile in RAW]
+RAW, KEPT = after_nms("validation", "none"), after_nms("validation")
 ONE_TILE = "this is for one tile only", "Put all the validation tiles into one list."
 
 

@@ -9,8 +9,8 @@ from nmslab.definitions.inputs import Flags, Scores
 from nmslab.definitions.operating import OperatingPoint
 from nmslab.evaluation import scored_hits, sweep
 from nmslab.exercises.project.frozen import measured, thresholds
-from nmslab.exercises.project.survey_a_forest.personal import Personal
 from nmslab.exercises.shared.answer_rules import COUNT
+from nmslab.exercises.shared.personal import Personal
 from nmslab.forest import survey
 from nmslab.forest.personal import own_costs
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from nmslab.check.questions import Question, Slip, Values
 from nmslab.evaluation import scored_hits, sweep
-from nmslab.exercises.project.survey_a_forest.personal import Personal
+from nmslab.exercises.shared.personal import Personal
 from nmslab.forest import survey
 from nmslab.forest.personal import FAULTS, broken_survey, own_fault
 
