@@ -5,16 +5,15 @@ import re
 from base64 import urlsafe_b64encode
 from hashlib import sha256
 from importlib.metadata import distribution
-from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from nmsgrade.authoring.zips import zipped
 from nmsgrade.errors import Refusal
 from nmsgrade.files import write_whole
 from nmsgrade.packages import LAB, files_in
@@ -123,8 +122,4 @@ def _wheel() -> tuple[str, bytes]:
         for name, data in files.items()
     ]
     files[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,"]).encode()
-    wheel = BytesIO()
-    with ZipFile(wheel, "w") as archive:
-        for name, data in files.items():
-            archive.writestr(ZipInfo(name), data, ZIP_DEFLATED)
-    return f"nmslab-{lab.version}-py3-none-any.whl", wheel.getvalue()
+    return f"nmslab-{lab.version}-py3-none-any.whl", zipped(files)

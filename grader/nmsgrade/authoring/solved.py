@@ -13,7 +13,7 @@ from nmsgrade.errors import Refusal
 from nmsgrade.files import write_whole
 from nmsgrade.release import as_bytes
 
-MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION *(\n|$)", re.M)
+MARKER = re.compile(r"^ *(###|===) (BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", re.MULTILINE)
 
 
 def solved_notebooks(course: Path | None) -> dict[str, NotebookNode]:
@@ -59,5 +59,10 @@ def _for_learners(notebook: NotebookNode) -> NotebookNode:
     notebook, _ = ClearHiddenTests().preprocess(notebook, {})
     notebook.cells = [cell for cell in notebook.cells if not cell.id.startswith("marks_")]
     for cell in notebook.cells:
-        cell.source = MARKER.sub("", cell.source).rstrip()
+        cell.source = without_markers(cell.source)
     return notebook
+
+
+def without_markers(source: str) -> str:
+    """A model answer as people read it. nbgrader's mark scheme becomes its rubric."""
+    return MARKER.sub("", source.replace("=== BEGIN MARK SCHEME ===", "\nRubric:")).rstrip()

@@ -3,15 +3,14 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 import msgspec
 
-from nmsgrade.errors import Refusal
 from nmsgrade.files import write_whole
 from nmsgrade.gradebook import times
 from nmsgrade.intake.class_list import Enrolled
+from nmsgrade.intake.course_assignment import read_json
 
 # In an assignment's results folder.
 ARRANGEMENTS = "class.json"
@@ -19,7 +18,6 @@ NAMES = "names.json"  # each id that has been merged, and whose it is
 REMOVED, MERGED = "removed", "merged"  # results that do not count, with their folders and marks
 
 Uploads = dict[datetime, float | None]  # `Enrolled.submitted` and `most_late`, of every worksheet
-Content = TypeVar("Content")
 
 
 @dataclass
@@ -50,17 +48,9 @@ class Arrangements:
 
 def load(folder: Path) -> Arrangements:
     """Those of an assignment's results folder."""
-    return read(folder / ARRANGEMENTS, Arrangements)
+    return read_json(folder / ARRANGEMENTS, Arrangements)
 
 
 def names(folder: Path) -> dict[str, str]:
     """Each id that has been merged, and whose it is."""
-    return read(folder / NAMES, dict[str, str])
-
-
-def read(path: Path, kind: type[Content]) -> Content:
-    """A file that does not exist is an empty object."""
-    try:
-        return msgspec.json.decode(path.read_bytes() if path.exists() else b"{}", type=kind)
-    except (msgspec.DecodeError, UnicodeError):
-        raise Refusal(f"{path} is damaged. Restore it from a backup.") from None
+    return read_json(folder / NAMES, dict[str, str])

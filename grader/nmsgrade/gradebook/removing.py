@@ -9,10 +9,9 @@ import msgspec
 from nbgrader import api
 
 from nmsgrade.files import rename, write_whole
-from nmsgrade.gradebook import arrangements
 from nmsgrade.gradebook.arrangements import REMOVED
 from nmsgrade.gradebook.roster import Roster
-from nmsgrade.intake.course_assignment import Assignment, move_aside
+from nmsgrade.intake.course_assignment import Assignment, move_aside, read_json
 
 MARKS = "marks.json"
 
@@ -129,7 +128,7 @@ def return_marks(book: api.Gradebook, assignment: Assignment) -> None:
     for file in (assignment.results / REMOVED).glob(f"*/{MARKS}"):
         student = file.parent.name
         if student not in away and (submission := submission_of(student, book, assignment)):
-            give(marks := arrangements.read(file, Marks), submission)
+            give(marks := read_json(file, Marks), submission)
             submission.timestamp = submission.timestamp or marks.timestamp
             book.db.commit()
             file.unlink()

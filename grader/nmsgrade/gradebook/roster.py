@@ -10,6 +10,7 @@ from nmsgrade.gradebook.arrangements import REMOVED, Uploads
 from nmsgrade.intake.class_list import Enrolled, Person
 from nmsgrade.intake.course_assignment import KEPT
 from nmsgrade.intake.grade_file import normalised
+from nmsgrade.intake.names import Names
 from nmsgrade.judging import results
 from nmsgrade.judging.results import Result
 
@@ -43,8 +44,9 @@ class Roster:
         """The student who is meant by an id, or by a name or login that only one has."""
         if (student := self.current(text)) in self.work or student in self.people:
             return student
-        found = {id_ for id_, one in self.people.items() if _plain(text) in _spellings(one)}
-        found |= {id_ for id_, one in self.work.items() if _plain(text) == _plain(one.name) != ""}
+        called = [(id_, one.names) for id_, one in self.people.items()]
+        called += [(id_, [one.name]) for id_, one in self.work.items()]
+        found = set(Names(called).fitting(text))
         if len(found) > 1:
             raise Refusal(f"{text!r} fits {', '.join(sorted(found))}. Give one of these ids.")
         if not found:
@@ -93,18 +95,15 @@ class Roster:
         """Work from the roster's LMS is matched by its id, and other work by a name or a login."""
         roster = self.arrangements.roster
         by_id = {(one.person.lms, one.person.lms_id): one for one in roster if one.person.lms}
-        groups = {one.group for one in roster if one.group}
-        by_name: dict[str, list[Enrolled]] = {}
-        for one in roster:
-            for spelling in _spellings(one):
-                by_name.setdefault(spelling, []).append(one)
+        groups = Names((group, [group]) for group in {one.group for one in roster})
+        by_name = Names((one, one.names) for one in roster)
         for result in sorted(self.work.values(), key=lambda result: not result.lms):
-            name, fits = _plain(result.name or result.student), []
-            own_groups = [group for group in groups if _plain(group) == name]
+            name, fits = result.name or result.student, []
+            own_groups = groups.fitting(name)
             if result.lms == "moodle" and len(own_groups) == 1:
                 self.groups[result.student] = own_groups[0]
             elif not (result.lms and roster and result.lms == roster[0].person.lms):
-                fits = by_name.get(name, [])
+                fits = by_name.fitting(name)
             elif (row := by_id.get((result.lms, result.lms_id))) and _may_be(result, row):
                 fits = [row]
             if len(fits) == 1:
@@ -144,18 +143,6 @@ class Roster:
         for person, students in ids.items():
             for student in students if students[1:] else []:
                 self.work[student].remarks[TWICE] = person.name
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"[\W_]", "", normalised(text))
-
-
-def _spellings(one: Enrolled) -> set[str]:
-    """The name in either order, each login, and an address without its domain."""
-    name = one.person.name
-    first, _, last = name.partition(", ") if ", " in name else name.rpartition(" ")
-    logins = [*one.logins, *(login.partition("@")[0] for login in one.logins)]
-    return set(map(_plain, [name, last + first, *logins])) - {""}
 
 
 def _may_be(result: Result, row: Enrolled) -> bool:

@@ -41,6 +41,10 @@ class Enrolled:
     most_late: float | None = None  # seconds, by Moodle; None if it shows no sign of a due date
 
     @property
+    def names(self) -> list[str]:
+        return [self.person.name, *self.logins]
+
+    @property
     def student(self) -> str:
         """The id that their work is expected to come under."""
         name, lms, lms_id = self.person

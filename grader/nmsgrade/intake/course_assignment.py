@@ -4,8 +4,11 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
+
+from nmsgrade.errors import Refusal
 from nmsgrade.files import rename
 from nmslab.notebooks.reading import Notebook, Recogniser
 from nmslab.notebooks.running.lesson_tests import Lesson
@@ -13,6 +16,7 @@ from nmslab.notebooks.running.lesson_tests import Lesson
 STUDENT = "{student}"
 SECRET = "submission_secret.txt"  # nbgrader's exchange files a submission's feedback under it
 KEPT, HISTORY, REPLACED = "kept", "history", "replaced"  # in an assignment's results folder
+Content = TypeVar("Content")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +79,14 @@ def move_aside(folder: Path, replaced: Path) -> Path:
     """Move a folder to the next number in `replaced`, and return its new path."""
     replaced.mkdir(parents=True, exist_ok=True)
     return rename(folder, replaced / str(len(list(replaced.iterdir())) + 1))
+
+
+def read_json(path: Path, kind: type[Content], advice: str = "Restore it from a backup") -> Content:
+    """A file that does not exist is an empty object."""
+    try:
+        return msgspec.json.decode(path.read_bytes() if path.exists() else b"{}", type=kind)
+    except (msgspec.DecodeError, UnicodeError):
+        raise Refusal(f"{path} is damaged. {advice}.") from None
 
 
 def digest(*parts: bytes) -> str:

@@ -6,12 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-import msgspec
-
-from nmsgrade.errors import Refusal
 from nmsgrade.files import write_json, write_whole
 from nmsgrade.intake import lms
-from nmsgrade.intake.course_assignment import digest
+from nmsgrade.intake.course_assignment import digest, read_json
 from nmsgrade.intake.reading import Problems
 from nmsgrade.intake.students import Submission
 
@@ -58,11 +55,7 @@ class History:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        try:
-            data = (folder / INDEX).read_bytes() if (folder / INDEX).exists() else b"{}"
-            self.index = msgspec.json.decode(data, type=Index)
-        except msgspec.DecodeError:
-            raise Refusal(f"{folder / INDEX} is damaged. Restore it from a backup.") from None
+        self.index = read_json(folder / INDEX, Index)
 
     def save(self) -> None:
         write_json(self.folder / INDEX, asdict(self.index))

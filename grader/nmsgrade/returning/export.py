@@ -11,6 +11,7 @@ from nmsgrade.errors import Refusal
 from nmsgrade.intake import grade_file
 from nmsgrade.intake.course_assignment import results_folder
 from nmsgrade.intake.grade_file import GradeFile, Row, normalised
+from nmsgrade.intake.names import Names
 from nmsgrade.judging.results import Result
 from nmsgrade.returning.feedback_zip import write_feedback
 from nmsgrade.returning.grades import number
@@ -168,16 +169,14 @@ def _pairs(
     columns = grade_file.people_columns(table, grades)
     columns = [table.column(options.match, "--match")] if options.match else columns
     by_id: dict[str, list[Row]] = {}
-    by_name: dict[str, list[Row]] = {}
+    by_name = Names((row, [row[column] for column in columns]) for row in table.students)
     for row in table.students:
         by_id.setdefault(table.id_of(row), []).append(row)
-        for name in {name for column in columns for name in _spellings(row[column])}:
-            by_name.setdefault(name, []).append(row)
     pairs: dict[str, tuple[Result, Row]] = {}
     for result in results:
         has_id = result.lms == table.lms and result.lms_id and not options.match
-        name = normalised((result.name or result.student).replace("_", " "))
-        rows = by_id.get(result.lms_id, []) if has_id else by_name.get(name, [])
+        name = result.name or result.student
+        rows = by_id.get(result.lms_id, []) if has_id else by_name.fitting(name)
         if len(rows) > 1:
             raise Refusal(
                 f"{result.student} fits several rows: {'; '.join(map(_who, rows))}. Name the "
@@ -193,13 +192,6 @@ def _pairs(
                     "Leave one out with --skip."
                 )
     return list(pairs.values())
-
-
-def _spellings(cell: str) -> set[str]:
-    """A cell as it is, an address without its domain, and `Byron, Ada` as `Ada Byron`."""
-    text = normalised(cell.replace("_", " "))
-    last, _, first = text.partition(", ")
-    return {text, text.partition("@")[0], normalised(f"{first} {last}")} - {""}
 
 
 def _check_name(result: Result, row: Row) -> None:

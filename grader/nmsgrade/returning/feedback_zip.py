@@ -1,12 +1,11 @@
 """The feedback pages in the zip that an LMS takes in bulk."""
 
-import io
 import json
 import re
 from html import escape
 from pathlib import Path, PurePosixPath
-from zipfile import ZIP_DEFLATED, ZipFile
 
+from nmsgrade.authoring.zips import zipped
 from nmsgrade.intake import lms
 from nmsgrade.intake.course_assignment import HISTORY, results_folder
 from nmsgrade.intake.history import History
@@ -23,10 +22,8 @@ def write_feedback(
     results: dict[str, Result], system: str, directory: Path, assignment: str, path: Path
 ) -> list[str]:
     """`results` go by the id of the row that took their grade. Returns lines for the instructor."""
-    folder, titles = (
-        results_folder(directory, assignment),
-        read_sources(directory, assignment).titles,
-    )
+    folder = results_folder(directory, assignment)
+    titles = read_sources(directory, assignment).titles
     files, left_out = {}, []
     for id_, result in results.items():
         page = render("feedback", result=result, assignment=assignment, titles=titles)
@@ -41,7 +38,7 @@ def write_feedback(
         else:
             left_out.append(result.student)
     if files:
-        path.write_bytes(_zipped(files))
+        path.write_bytes(zipped(files))
     else:
         path.unlink(missing_ok=True)  # an earlier one may have pages that are now held back
     lines = [f"Wrote {count(len(files), 'feedback page')} to {path}."] if files else []
@@ -70,14 +67,6 @@ def _encoded(page: str) -> bytes:
     return page.encode(errors="replace")
 
 
-def _zipped(files: dict[str, bytes]) -> bytes:
-    data = io.BytesIO()
-    with ZipFile(data, "w", ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
 def _notebook(page: str) -> bytes:
     """Jupyter strips the styles and drawings from a saved output, so the cell has to be run."""
     page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)  # for links within it
@@ -101,6 +90,6 @@ def _notebook(page: str) -> bytes:
 # Canvas gives the feedback the name of the student's file, so it must be a file of that kind.
 FORMS = {
     ".html": _encoded,
-    ".zip": lambda page: _zipped({PAGE: _encoded(page)}),
+    ".zip": lambda page: zipped({PAGE: _encoded(page)}),
     ".ipynb": _notebook,
 }

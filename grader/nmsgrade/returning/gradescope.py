@@ -8,9 +8,9 @@ import tempfile
 from importlib.metadata import requires
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from nmsgrade.authoring.lessons import SOLUTIONS
+from nmsgrade.authoring.zips import zipped
 from nmsgrade.errors import Refusal
 from nmsgrade.gradebook import course
 from nmsgrade.gradebook.database import marked_results
@@ -62,12 +62,7 @@ def write_zip(directory: Path, assignment: str, out: Path, confined: bool = True
     files = {name: text.encode() for name, text in texts.items()} | files_in(folders)
     files |= {f"site-packages/{name}": data for name, data in added_files().items()}
     files[f"course/{course.SETTINGS}"] = (directory / course.SETTINGS).read_bytes()
-    with ZipFile(out, "w") as archive:
-        for name, data in files.items():
-            entry = ZipInfo(name)
-            entry.create_system = 3  # Unix. From a zip of Windows, unzip takes no permissions.
-            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(entry, data, ZIP_DEFLATED)
+    out.write_bytes(zipped(files))
 
 
 def autograde(root: Path) -> None:

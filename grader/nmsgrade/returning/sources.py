@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nmsgrade.authoring.solved import without_markers
 from nmsgrade.errors import Refusal
 from nmsgrade.gradebook.course import nbgrader_settings
 from nmsgrade.returning.markdown import as_html
 from nmslab.notebooks.reading import Unreadable, read
 
 SOLUTION = re.compile(r"### BEGIN SOLUTION.*?### END SOLUTION", re.DOTALL)
-MARKER = re.compile(r"^(### |=== )(BEGIN|END) (SOLUTION|MARK SCHEME).*$", re.MULTILINE)
 HINTS = re.compile(r"<details>.*?</details>", re.DOTALL)
 
 
@@ -49,12 +49,10 @@ def read_sources(directory: Path, assignment: str) -> Sources:
         asked = ""
         for cell in cells:
             given = SOLUTION.sub("pass", cell.source)
-            if (
-                given != cell.source or not cell.solution
-            ):  # without markers, all of it is the answer
+            if given != cell.source or not cell.solution:  # else all of it is the answer
                 (sources.given_code if cell.kind == "code" else sources.given_text).append(given)
             if cell.is_written:
-                text = MARKER.sub("", cell.source.replace("=== BEGIN MARK SCHEME ===", "Rubric:"))
+                text = without_markers(cell.source)
                 markdown = f"```\n{text}\n```" if cell.kind == "code" else text
                 sources.rubrics[path.stem, cell.grade_id] = str(as_html(markdown))
                 sources.written[path.stem, cell.grade_id] = WrittenQuestion(asked, markdown)

@@ -6,11 +6,8 @@ from dataclasses import asdict, dataclass, field
 from html import escape
 from pathlib import Path
 
-import msgspec
-
-from nmsgrade.errors import Refusal
 from nmsgrade.files import write_json
-from nmsgrade.intake.course_assignment import digest
+from nmsgrade.intake.course_assignment import digest, read_json
 from nmsgrade.intake.grade_file import GradeFile, Row, normalised
 from nmsgrade.judging.results import Result
 from nmsgrade.returning.grades import number
@@ -40,11 +37,7 @@ class Worksheet:
             self._column("feedback comments") if self.is_english else self._after_dates()
         )
         self.statuses = Counter(map(self._status, table.students))
-        try:
-            data = self.file.read_bytes() if self.file.exists() else b"{}"
-            self.exported = msgspec.json.decode(data, type=Exported)
-        except (msgspec.DecodeError, UnicodeError):
-            raise Refusal(f"{self.file} is damaged. Delete it: it holds no grades.") from None
+        self.exported = read_json(self.file, Exported, "Delete it: it holds no grades")
 
     def is_locked(self, row: Row) -> bool:
         """The cell that says so follows the maximum, and any state of a marking workflow."""

@@ -314,13 +314,3 @@ print(sha256(moodle.question_bank("Q", variants) + canvas.question_bank("Q", var
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert printed.strip() == sha256(b"".join(banks)).hexdigest()
     assert {entry.date_time[0] for entry in ZipFile(BytesIO(banks[1])).infolist()} == {1980}
-
-
-@BOTH
-@pytest.mark.parametrize(
-    ("title", "variants", "cause"),
-    [(" ", VARIANTS, "title"), ("Q", [], "one skill"), ("Q", [(SKILLS["iou"], [])], "iou needs")],
-)
-def test_an_empty_bank_is_refused(lms, title, variants, cause):
-    with pytest.raises(ValueError, match=cause):
-        lms.question_bank(title, variants)

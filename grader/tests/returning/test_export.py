@@ -110,7 +110,13 @@ def test_unreadable_pending_and_excused_grades_stay(fill):
     assert data == saved(canvas_copy("")[:3]) and "excused" in said
 
 
-@pytest.mark.parametrize("name", ["007", "győző_kiss"])
+def test_the_order_of_a_name_tells_two_students_apart(fill):
+    rows = changed(CANVAS, {(3, 0): "Li, Wei", (4, 0): "Wei, Li", (4, 5): ""})
+    data, _ = fill(saved(rows), [result("Wei Li", "", "")])
+    assert data == saved(canvas_copy("15.00", rows))
+
+
+@pytest.mark.parametrize("name", ["007", "győző_kiss", "Kiss Győző", "kissgyőző"])
 def test_a_folders_students_are_found_by_login_or_name(fill, name):
     assert fill(saved(CANVAS), [result(name, "", "")])[0] == saved(canvas_copy("15.00"))
 

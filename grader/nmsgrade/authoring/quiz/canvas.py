@@ -6,12 +6,11 @@ the known wrong values are listed in the comment that every wrong answer gets.
 """
 
 from decimal import Decimal
-from io import BytesIO
 from xml.etree.ElementTree import Element
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from nmsgrade.authoring.quiz import lms
 from nmsgrade.authoring.quiz.lms import add
+from nmsgrade.authoring.zips import zipped
 from nmslab.drills.problem import TOLERANCE, Problem
 from nmslab.drills.statement import in_words
 from nmslab.text.html import join, tag, with_code
@@ -27,7 +26,6 @@ SETTINGS = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 
 def question_bank(title: str, variants: lms.Variants) -> bytes:
     """A zip of one quiz, with a group for each skill that picks one variant for one point."""
-    lms.check(title, variants)
     pictures = lms.Pictures("%24IMS-CC-FILEBASE%24/pictures")
     # An import overwrites what has the same id, so another quiz must get other ids.
     asked = [lms.question(problem, pictures) for _, problems in variants for problem in problems]
@@ -53,7 +51,7 @@ def question_bank(title: str, variants: lms.Variants) -> bytes:
         questions: root,
         settings: _settings(quiz, title, len(variants)),
     }
-    return _zip(files | {path: lms.xml_file(tree) for path, tree in trees.items()})
+    return zipped(files | {path: lms.xml_file(tree) for path, tree in trees.items()})
 
 
 def _question(item: Element, problem: Problem, pictures: lms.Pictures) -> None:
@@ -147,14 +145,3 @@ def _manifest(quiz: str, questions: str, settings: str, pictures: list[str]) -> 
         resource = add(resources, "resource", identifier=f"{quiz}_file_{at}", type=type_, href=path)
         add(resource, "file", href=path)
     return root
-
-
-def _zip(files: dict[str, bytes]) -> bytes:
-    """The zip records neither the time nor the system that made it."""
-    packed = BytesIO()
-    with ZipFile(packed, "w") as archive:
-        for path, content in files.items():
-            entry = ZipInfo(path)
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16  # a plain Unix file
-            archive.writestr(entry, content, ZIP_DEFLATED)
-    return packed.getvalue()

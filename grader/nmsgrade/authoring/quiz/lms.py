@@ -46,17 +46,6 @@ class Pictures:
         return tag("p", tag("img", src=f"{self.address}/{name}", alt=alt, style="max-width:100%"))
 
 
-def check(title: str, variants: Variants) -> None:
-    """Refuse what an importer would drop without a word."""
-    if not title.strip():
-        raise ValueError("A question bank needs a title.")
-    if not variants:
-        raise ValueError("A question bank needs at least one skill.")
-    for skill, problems in variants:
-        if not problems:
-            raise ValueError(f"The skill {skill.id} needs at least one variant.")
-
-
 def kind(problem: Problem) -> str:
     """How a student answers: with a "choice", "names" or a "number"."""
     if problem.choices:

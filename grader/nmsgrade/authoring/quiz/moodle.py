@@ -13,7 +13,6 @@ TYPES = {"number": "numerical", "names": "shortanswer", "choice": "multichoice"}
 
 def question_bank(title: str, variants: lms.Variants) -> bytes:
     """A category for each skill, inside one for the quiz. A quiz draws one question from each."""
-    lms.check(title, variants)
     bank = Element("quiz")
     for skill, problems in variants:
         # A slash in a name is doubled. The spaces keep it apart from the slashes of the path.

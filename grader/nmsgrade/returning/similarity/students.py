@@ -23,10 +23,7 @@ LONG_MODEL = 80  # code n-grams; a question with a shorter model answer asks for
 FEWEST_IN_LONG, FEWEST_IN_SHORT, FEWEST_IN_ALL = 24, 45, 80  # statement n-grams
 FEWEST_IN_TEXT = 100  # text n-grams: about 25 words of English
 CODE_SHARE, TEXT_SHARE = 0.75, 0.35  # of the n-grams in either answer, those that are in both
-REMEMBERED, COMPARED = (
-    20,
-    5,
-)  # groups for each n-gram, and for each answer; these keep the time linear
+REMEMBERED, COMPARED = 20, 5  # groups for each n-gram, and each answer; so the time is linear
 
 Group = tuple[str, ...]  # students
 
