@@ -79,17 +79,16 @@ def _sorted_out(history: History, assignment: Assignment) -> list[SortedHandIn]:
 
 
 def _drop_untouched(history: list[SortedHandIn]) -> None:
-    """A student who redoes one lesson in a fresh folder also packs the others, untouched.
-    Those count as not handed in again."""
+    """A lesson without any answer, as a fresh folder has, counts as not handed in again.
+
+    Only the instructor can replace answers by blanks, with an edit that has nothing else.
+    """
     answered: set[str] = set()  # lessons
-    first_of: dict[frozenset[bytes], SortedHandIn] = {}  # who first brought a lesson's answers
     for one in history:
         done = {n for n, own in one.copies.items() if any(c.plan.attempted for c in own)}
-        firsts = [first_of.setdefault(one.notebooks(name), one) for name in done]
-        untouched = (one.copies.keys() - done) & answered
-        if any(first is one or not untouched & first.copies.keys() for first in firsts):
-            for name in untouched:
-                del one.copies[name]
+        if done or one.hand_in.clock != "edit" or one.hand_in.timestamp:
+            for name in answered - done:
+                one.copies.pop(name, None)
         answered |= done
 
 
@@ -193,5 +192,7 @@ def _remarks(found: WorkThatCounts) -> list[str]:
         notes += [why for why in (*one.unread, *one.strays) if why not in found.problems]
     earlier = [lesson for lesson in found.source if lesson not in last.copies]
     if earlier and (last.hand_in.clock != "edit" or last.hand_in.timestamp):
-        notes.append(f"the newest hand-in lacks {', '.join(earlier)}, so earlier work counts")
+        notes.append(
+            f"the newest hand-in has no answers to {', '.join(earlier)}, so earlier work counts"
+        )
     return list(dict.fromkeys(notes))

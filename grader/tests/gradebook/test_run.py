@@ -79,14 +79,16 @@ def test_a_resubmission_replaces_the_score_and_keeps_marks_and_the_old_files(
         book.find_grade(*proof).needs_manual_grade = False
         book.find_comment(*proof).manual_comment = "Nearly."
         book.db.commit()
-    again = run(course, moodle_zip(tmp_path / "2.zip", {"Ada": right | {F3: blank[F3]}}))
+    worse = {name: blank[name].replace(b"YOUR ANSWER HERE", b"It is so.") for name in blank}
+    worse[F3] = blank[F3].replace(b"raise NotImplementedError()", b"return None")
+    again = run(course, moodle_zip(tmp_path / "2.zip", {"Ada": right | {F3: worse[F3]}}))
     assert (again[student]["score"], again[student]["invariance_proof"]) == ("33.5", "2.5")
     assert capsys.readouterr().out.count(f"Newer work replaced earlier work: {student}.") == 1
     assert (
         course / "results" / ASSIGNMENT / "replaced" / student / "1" / F3
     ).read_bytes() == right[F3]
 
-    run(course, moodle_zip(tmp_path / "3.zip", {"Ada": blank}))
+    run(course, moodle_zip(tmp_path / "3.zip", {"Ada": worse}))
     [result] = database.marked_results(course, ASSIGNMENT)
     [answer] = [answer for answer in result.answers if answer.manual is not None]
     assert (answer.manual, answer.comment, answer.changed) == (2.5, "Nearly.", True)

@@ -64,7 +64,7 @@ def test_a_terms_downloads_give_the_same_grades_in_any_order(made, tmp_path, rig
         moodle(
             tmp_path / "2.zip", 8, Ada_1=whole, Bo_2=OTHER_ASSIGNMENT, Cy_3={F3: right[F3][:99]}
         ),
-        moodle(tmp_path / "3.zip", 15, Ada_1=whole, Di_4={F3: blank[F3]}),
+        moodle(tmp_path / "3.zip", 15, Ada_1=whole, Di_4=blank),
     ]
     orders, finals = [downloads, *Random(0).sample(list(permutations(downloads))[1:], 2)], []
     for number, order in enumerate(orders):
@@ -74,11 +74,11 @@ def test_a_terms_downloads_give_the_same_grades_in_any_order(made, tmp_path, rig
         finals.append(rows(course))
     assert finals[0] == finals[1] == finals[2]
     f2 = scores(course)["Ada_1"] - 13
-    assert f2 > 0 and scores(course) == {"Ada_1": 13 + f2, "Bo_2": 13, "Cy_3": 13, "Di_4": 0}
+    assert f2 > 0 and scores(course) == {"Ada_1": 13 + f2, "Bo_2": 13, "Cy_3": 13, "Di_4": 13}
     capsys.readouterr()
     assert nmsgrade("run", course, downloads[0]) == finals[0]
     said = capsys.readouterr().out
-    assert "Graded 0" in said and "Passed over, because newer work counts: Ada_1, Di_4." in said
+    assert "Graded 0" in said and "Passed over, because newer work counts: Ada_1." in said
 
 
 def test_another_assignments_zip_is_refused(course, tmp_path, right, capsys):
@@ -170,3 +170,14 @@ def test_a_lesson_redone_in_a_fresh_folder_leaves_the_others_their_points(
     for day in (2, 3):  # the next download has the same files again
         nmsgrade("run", course, moodle(tmp_path / f"{day}.zip", day, Ada_1=blank | {F3: right[F3]}))
         assert scores(course) == {"Ada_1": 44}
+
+
+def test_only_the_instructor_can_replace_answers_by_blanks(course, tmp_path, right, blank):
+    for day, files in enumerate([right, right | {F3: blank[F3]}, blank], start=1):
+        nmsgrade("run", course, moodle(tmp_path / f"{day}.zip", day, Ada_1=files))
+        assert scores(course) == {"Ada_1": 44}
+    report = (course / "results" / ASSIGNMENT / "report.html").read_text(encoding="utf-8")
+    assert "the newest hand-in has no answers to" in report
+    (course / "submitted/Ada_1" / ASSIGNMENT / F3).write_bytes(blank[F3])
+    nmsgrade("run", course, course)
+    assert scores(course) == {"Ada_1": 44 - 13}
