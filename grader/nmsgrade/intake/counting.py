@@ -3,6 +3,7 @@
 This depends on the history alone, so the order in which downloads are run does not matter.
 """
 
+import json
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -26,9 +27,20 @@ class SortedHandIn:
     def notebooks(self, lesson: str) -> frozenset[bytes]:
         return frozenset(copy.data for copy in self.copies[lesson])
 
-    def version(self, lesson: str) -> frozenset[object]:
+    def files(self, lesson: str) -> frozenset[object]:
         """The lesson's notebooks, each with the files that it uses."""
         return frozenset((c.data, frozenset(c.files.items())) for c in self.copies[lesson])
+
+    def version(self, lesson: str) -> frozenset[object]:
+        """What the student wrote for it. Running and saving a notebook again changes nothing."""
+        return frozenset(map(_writing, self.copies[lesson]))
+
+
+def _writing(copy: Copy) -> object:
+    plan = copy.plan
+    written = {id_: (cell.source, cell.attachments) for id_, cell in plan.written.items()}
+    texts = json.dumps([plan.own_text, plan.sources, written], sort_keys=True)
+    return texts, frozenset(copy.files.items())
 
 
 @dataclass
@@ -135,7 +147,7 @@ def _newest(holders: list[SortedHandIn], lesson: str) -> SortedHandIn:
         hand_in, notebooks = one.hand_in, one.notebooks(lesson)
         before, previous[hand_in.clock] = previous.get(hand_in.clock), one
         if hand_in.clock != "edit":
-            if before and before.version(lesson) == one.version(lesson):
+            if before and before.files(lesson) == one.files(lesson):
                 continue  # it was only downloaded or packed once more
             was_replaced = notebooks in counted and notebooks != newest.notebooks(lesson)
             if was_replaced and not (before and _is_surely_later(hand_in, before.hand_in)):

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
+import nbformat
 import pytest
 from downloads import ASSIGNMENT, canvas, moodle, packed, saved
 
@@ -26,8 +27,17 @@ def right(made):
     return {name: (made / "source" / ASSIGNMENT / name).read_bytes() for name in (F2, F3)}
 
 
-def edited(notebook):
-    return json.dumps(json.loads(notebook), indent=3).encode()
+def edited(notebook, code="x = 1"):
+    content = nbformat.reads(notebook.decode(), 4)
+    content.cells.append(nbformat.v4.new_code_cell(code))
+    return nbformat.writes(content).encode()
+
+
+def run_again(notebook):
+    content = nbformat.reads(notebook.decode(), 4)
+    for number, cell in enumerate(cell for cell in content.cells if cell.cell_type == "code"):
+        cell.execution_count, cell.outputs = number, [nbformat.v4.new_output("stream", text="ok")]
+    return nbformat.writes(content).encode()
 
 
 @pytest.fixture
@@ -152,7 +162,7 @@ def test_work_that_was_on_time_is_never_taken_for_late(term, right):
     whole = term.scores()["Ada_1"]
     said = term.do("roster", term.worksheet(Ada_1=LATE, Bo_2=LATE))
     assert "later change than the graded work: Ada_1" in said and term.scores()["Ada_1"] == whole
-    said = term.run(5, Ada_1=right | {F3: edited(right[F3])}, Bo_2=right)
+    said = term.run(5, Ada_1={F2: run_again(right[F2]), F3: edited(right[F3])}, Bo_2=right)
     assert "Late work replaced earlier work: Ada_1." in said
     assert term.scores() == {"Ada_1": whole - 13, "Bo_2": whole}
 
@@ -166,7 +176,7 @@ def test_nbgraders_own_dates_count_and_a_repair_keeps_the_time(term, right, cour
         book.update_or_create_assignment(ASSIGNMENT, duedate="2026-03-02 12:00:00 UTC")
     term.do("run", course)
     assert term.scores() == {"ada": 13}
-    saved(folder / F3, json.dumps(json.loads(right[F3]), indent=4).encode())
+    saved(folder / F3, edited(right[F3], "x = 2"))
     saved(folder / "timestamp.txt", b"2026-03-03 13:00:01 +0100")
     assert "Late work replaced earlier work: ada" in term.do("run", course)
     assert term.scores() == {"ada": 10.4}
