@@ -98,7 +98,7 @@ def _drop_untouched(history: list[SortedHandIn]) -> None:
     answered: set[str] = set()  # lessons
     for one in history:
         done = {n for n, own in one.copies.items() if any(c.plan.attempted for c in own)}
-        if done or one.hand_in.clock != "edit" or one.hand_in.timestamp:
+        if done or not one.hand_in.is_repair:
             for name in answered - done:
                 one.copies.pop(name, None)
         answered |= done
@@ -203,7 +203,7 @@ def _remarks(found: WorkThatCounts) -> list[str]:
                 notes.append(f"no notebook uses {', '.join(names[:5])}{', ...' * bool(names[5:])}")
         notes += [why for why in (*one.unread, *one.strays) if why not in found.problems]
     earlier = [lesson for lesson in found.source if lesson not in last.copies]
-    if earlier and (last.hand_in.clock != "edit" or last.hand_in.timestamp):
+    if earlier and not last.hand_in.is_repair:
         notes.append(
             f"the newest hand-in has no answers to {', '.join(earlier)}, so earlier work counts"
         )

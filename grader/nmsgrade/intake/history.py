@@ -41,6 +41,11 @@ class HandIn:
     timestamp: str = ""  # nbgrader's
     lms_names: list[str] = field(default_factory=list, compare=False)  # as in the LMS's download
 
+    @property
+    def is_repair(self) -> bool:
+        """Whether the instructor made it, in submitted/."""
+        return self.clock == "edit" and not self.timestamp
+
 
 @dataclass
 class Index:

@@ -68,9 +68,25 @@ function showPenalties(penalties) {
     const text = `${rounded(total)} / ${rounded(max_score)} (late: −${rounded(off)})`;
     row.find(".score").attr("data-order", total / max_score).text(text);
   }
-  afterRender(window.StudentUI, (row, one) => deduct(row, one, one.id));
+  afterRender(window.StudentUI, (row, student) => {
+    deduct(row, student, student.id);
+    const unread = course.unreadable.filter((one) => one.student === student.id);
+    const names = unread.map((one) => one.assignment).join(", ");
+    if (names) row.find(".score").append(document.createTextNode(` (no score yet for ${names})`));
+  });
   for (const View of [window.SubmissionUI, window.StudentSubmissionUI])
     afterRender(View, (row, one) => deduct(row, one, one.student, one.name));
+}
+
+/** In place of Formgrader's own, which count work that has no score as 0. */
+function showAverages(averages) {
+  const View = window.NotebookUI ?? window.AssignmentUI;
+  const render = View.prototype.render;
+  View.prototype.render = function () {
+    const own = Object.assign(this.model.attributes, averages[this.model.get("name")]);
+    render.call(this);
+    if (own.average_score === null) this.$el.find(".score, [class*=avg-]").text("No score");
+  };
 }
 
 $(".nav-stacked").prepend(wayBack());

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from jinja2 import ChoiceLoader, DictLoader, PrefixLoader, pass_context
@@ -12,22 +13,30 @@ from markupsafe import Markup, escape
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.server_extensions.formgrader.base import BaseHandler
 
-from nmsgrade.gradebook.database import late_penalties, marked_results
+from nmsgrade.gradebook.database import late_penalties, marked_class, marked_results, opened
 from nmsgrade.intake.course_assignment import KEPT, results_folder
 from nmsgrade.judging import results
 from nmsgrade.judging.formgrader_notebook import picture_urls
 from nmsgrade.marking.page import FIRST_PAGE
 from nmsgrade.returning.markdown import as_html
+from nmsgrade.returning.statistics import spread
 from nmslab.notebooks.reading import Cell
 
 TEMPLATES = {
     "formgrader.js": Path(__file__).with_name("formgrader.js").read_text(encoding="utf-8"),
     "script": """<script>
-        const course = {{ course_facts(assignment_id, student_id) | tojson }};
+        const course = {{ course_facts(assignment_id) | tojson }};
         {% include "formgrader.js" %}</script>""",
     "base.tpl": """{% extends "nbgrader/base.tpl" %}
         {% block script %}{% include "script" %}
-        <script>showPenalties({{ penalties(assignment_id) | tojson }})</script>{% endblock %}""",
+        <script>showPenalties({{ penalties(assignment_id) | tojson }})</script>
+        {% block averages %}{% endblock %}{% endblock %}""",
+    **{
+        name: """{% extends "nbgrader/NAME" %}{% block averages %}
+        <script>showAverages({{ averages(assignment_id) | tojson }})</script>
+        {% endblock %}""".replace("NAME", name)
+        for name in ("gradebook_assignments.tpl", "gradebook_notebooks.tpl")
+    },
     # nbgrader's own page imports a file that nbgrader does not have.
     "formgrade_404.tpl": """{% extends "gradebook_base.tpl" %}{% block body %}
         <p>{{ resources.filename }} is missing. Use <code>nmsgrade run</code> again.</p>
@@ -55,6 +64,7 @@ def fit_formgrader(server: ServerApp, directory: Path) -> None:
     lists.loader = ChoiceLoader([ours, PrefixLoader({"nbgrader": lists.loader}), lists.loader])
     lists.finalize, lists.globals["course_facts"] = _as_text, facts
     lists.globals["penalties"] = partial(_penalties, directory)
+    lists.globals["averages"] = partial(_averages, directory)
 
     notebooks = settings["nbgrader_exporter"]
     notebooks.extra_loaders, notebooks.raw_template = [ours], NOTEBOOK_PAGE
@@ -65,12 +75,10 @@ def fit_formgrader(server: ServerApp, directory: Path) -> None:
     BaseHandler.on_finish = _forget_marks
 
 
-def _course_facts(
-    directory: Path, has_exchange: bool, assignment: str, student: str
-) -> dict[str, Any]:
-    """What formgrader.js needs, for the page of an assignment or of a student."""
+def _course_facts(directory: Path, has_exchange: bool, assignment: str) -> dict[str, Any]:
+    """What formgrader.js needs, for the page of one assignment or of all."""
     graded = results.graded_assignments(directory)
-    shown = [name for name in graded if name == assignment or student and not assignment]
+    shown = [name for name in graded if name == assignment or not assignment]
     return {
         "firstPage": f"/{FIRST_PAGE}",
         "hasExchange": has_exchange,
@@ -88,6 +96,28 @@ def _penalties(directory: Path, assignment: str) -> list[dict[str, Any]]:
         for student, own in late_penalties(directory, name).items()
         if own
     ]
+
+
+def _averages(directory: Path, assignment: str) -> dict[str, dict[str, float | None]]:
+    """Of each assignment, or of each lesson of one. Work that has no score is left out."""
+    graded = results.graded_assignments(directory)
+    if not assignment:
+        spreads = {name: spread(marked_class(directory, name).hand_ins) for name in graded}
+        return {name: {"average_score": one.mean if one else None} for name, one in spreads.items()}
+    unread: dict[str, set[str]] = {}  # students, by lesson
+    for one in _unreadable(directory, assignment) if assignment in graded else ():
+        for lesson in one["lessons"]:
+            unread.setdefault(lesson, set()).add(one["student"])
+    averages = {}
+    with opened(directory) as book:
+        for lesson, students in unread.items():
+            rows = book.notebook_submission_dicts(lesson, assignment)
+            rows = [row for row in rows if row["student"] not in students]
+            averages[lesson] = {
+                f"average_{key}": fmean(row[key] for row in rows) if rows else None
+                for key in ("score", "code_score", "written_score", "task_score")
+            }
+    return averages
 
 
 def _unreadable(directory: Path, assignment: str) -> Iterable[dict[str, Any]]:

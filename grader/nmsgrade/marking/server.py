@@ -4,16 +4,33 @@ import secrets
 import signal
 from contextlib import chdir
 from pathlib import Path
+from typing import Any
 
 from jupyter_server.serverapp import ServerApp
+from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 
 from nmsgrade.errors import Refusal
+from nmsgrade.gradebook.course import nbgrader_settings
 from nmsgrade.gradebook.migration import migrate
 from nmsgrade.gradebook.run import up_to_date
 from nmsgrade.judging.results import graded_assignments
 from nmsgrade.marking.formgrader import fit_formgrader
 from nmsgrade.marking.page import FIRST_PAGE, add_handlers
 from nmslab.cli.start import check_port, use_this_environment
+
+
+class OwnNotebooksOnly(AsyncMappingKernelManager):
+    """Formgrader links to Jupyter's file browser, which also shows the students' notebooks."""
+
+    async def start_kernel(self, *, path: Any = None, **options: Any) -> str:  # type: ignore[override]
+        course, folder = nbgrader_settings(Path(self.root_dir)), Path(self.root_dir, path or "")
+        own = course.source_directory, course.release_directory
+        if not any(folder.resolve().is_relative_to(Path(course.root, one)) for one in own):
+            raise Refusal(
+                f"`nmsgrade review` runs only the notebooks in {own[0]}/ and {own[1]}/, "
+                "because a student's code would not be confined here."
+            )
+        return await super().start_kernel(path=path, **options)
 
 
 def review(directory: Path, port: int | None = None, browser: bool = True) -> None:
@@ -44,6 +61,9 @@ def _serve(port: int | None, browser: bool) -> None:
             "--LabApp.log_level=WARN",
             # Importing Voilà turns on deprecation warnings that Jupyter's own code then sets off.
             "--ServerApp.jpserver_extensions=voila.server_extension=False",
+            # The Validate button would run any notebook, unconfined.
+            "--ServerApp.jpserver_extensions=nbgrader.server_extensions.validate_assignment=False",
+            f"--ServerApp.kernel_manager_class={__name__}.{OwnNotebooksOnly.__name__}",
             f"--IdentityProvider.token={token}",
             # Formgrader's links start at /, and its login would otherwise hold for itself only.
             "--ServerApp.base_url=/",

@@ -158,6 +158,37 @@ def test_unreadable_work_has_a_reason_and_no_score(page, served, student, reason
     expect(page.locator("body")).not_to_contain_text(re.compile(r"YOUR |<details>|\.ipynb\)"))
 
 
+def test_averages_and_totals_do_not_take_unreadable_work_for_0(page, served):
+    mark(served, "ada", 2)
+    mark(served, "bob", 1)
+    for path, name, cell in [
+        ("gradebook", ASSIGNMENT, ".score"),
+        (f"gradebook/{ASSIGNMENT}", LESSON, ".avg-score"),
+        (f"gradebook/{ASSIGNMENT}", LESSON, ".avg-written-score"),
+    ]:
+        page.goto(path)
+        expect(page.locator("tr", has_text=name).locator(cell)).to_have_text(re.compile(r"^1\.5 /"))
+    page.goto("manage_students")
+    expect(page.locator("td.score", has_text=f"no score yet for {ASSIGNMENT}")).to_have_count(2)
+    for student in ("ada", "bob"):
+        mark(served, student, None)
+
+
+def test_jupyter_runs_the_instructors_notebooks_and_no_students(page, served):
+    def post(address, **data):
+        token = {"Authorization": f"token {served.token}"}
+        return page.request.post(f"{served.address}/{address}", data=data, headers=token)
+
+    def session(folder):
+        return post("api/sessions", path=f"{folder}/{ASSIGNMENT}/{LESSON}.ipynb", type="notebook")
+
+    assert session("source").status == 201
+    for folder in ("submitted/ada", "autograded/ada"):
+        assert "would not be confined" in session(folder).json()["message"]
+    theirs = f"submitted/ada/{ASSIGNMENT}/{LESSON}.ipynb"
+    assert post("assignments/validate", path=theirs).status == 404
+
+
 def test_a_lesson_that_was_not_handed_in_says_so(page):
     page.goto(f"manage_students/ada/{ASSIGNMENT}")
     page.get_by_role("link", name="F3_soft_nms").click()
