@@ -1,7 +1,9 @@
 """The forest's data, and its detector."""
 
+import re
 from hashlib import sha256
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -118,3 +120,14 @@ def test_wrong_names_are_refused_and_the_data_cannot_be_spoilt():
     forest.pixels(TILES[0])[:] = 0
     forest.tiles("train")[0].gt_boxes[:] = 0
     assert forest.pixels(TILES[0]).any() and forest.tiles("train")[0].gt_boxes.any()
+
+
+def test_the_manual_counts_the_tiles_and_states_no_graded_ap():
+    page = (Path(__file__).parents[2] / "docs/forest.md").read_text(encoding="utf-8")
+    for split in forest.SPLITS:
+        tiles = forest.tiles(split)
+        trees = sum(len(tile.gt_boxes) for tile in tiles)
+        assert re.search(rf"^\| {split} \|[^|]*\| {len(tiles)} \| {trees} \|$", page, re.M)
+        kept = [tile.only(nmslab.nms(tile.boxes, tile.scores)) for tile in tiles]
+        for ap in (evaluate_scenes(one).mean_ap for one in (tiles, kept)):
+            assert f"{ap:.3f}" not in page and f"{ap:.2f}" not in page

@@ -2,6 +2,7 @@
 
 from importlib.resources import files
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -89,3 +90,12 @@ def test_clustered_keeps_its_density():
 def test_clustered_refuses_what_is_not_a_count(arguments):
     with pytest.raises(ValueError, match="must be an integer"):
         scenes.clustered(*arguments)
+
+
+@pytest.mark.parametrize("name", scenes.PHOTOS)
+def test_the_manual_counts_each_photos_boxes(name):
+    page = (Path(__file__).parents[2] / "docs/photos.md").read_text(encoding="utf-8")
+    photo = scenes.photo(name)
+    counts = len(photo.boxes), len(after_nms(photo, 0.5).boxes), len(photo.gt_boxes)
+    row = next(line for line in reversed(page.splitlines()) if line.startswith(f"| `{name}`"))
+    assert row.endswith("| {:,} | {} | {} |".format(*counts))

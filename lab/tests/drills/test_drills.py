@@ -147,3 +147,9 @@ def test_an_unknown_skill_is_refused():
 def test_the_package_loads_without_the_widget():
     code = "import sys, nmslab.drills.statement; print('anywidget' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_the_manual_lists_the_skills_as_they_are():
+    page = (Path(__file__).parents[3] / "docs/quizzes.md").read_text(encoding="utf-8")
+    rows = [f"| `{s.id}` | {s.title} | `{s.lesson}` | {s.minutes} |" for s in SKILLS.values()]
+    assert "|\n".join(["---", "\n".join([*rows, "\n"])]) in page
