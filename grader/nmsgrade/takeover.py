@@ -12,18 +12,22 @@ import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, BaseConverter, GenerateFeedback, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.plugins import CsvExportPlugin
 from nbgrader.utils import temp_attrs
 
 from nmsgrade.files import write_whole
+from nmsgrade.gradebook import nbgrader_csv
 from nmsgrade.gradebook.course import SETTINGS
 from nmsgrade.intake.course_assignment import HISTORY, KEPT, SECRET, results_folder
 from nmsgrade.intake.history import History
 from nmsgrade.intake.layouts import TIMESTAMP
 
 _copy_to_exchange = ExchangeReleaseFeedback.copy_files
+_write_csv = CsvExportPlugin.export
 
 
 def grade_confined() -> None:
@@ -31,6 +35,7 @@ def grade_confined() -> None:
     Autograde.start = _autograde
     GenerateFeedback.start = _generate_feedback
     ExchangeReleaseFeedback.copy_files = _release_feedback
+    CsvExportPlugin.export = _export
 
 
 def _is_ours(course: CourseDirectory) -> bool:
@@ -102,6 +107,12 @@ def _release_feedback(self: ExchangeReleaseFeedback) -> None:
         self.log.warning("Not submitted through the exchange, so left out: %s", ", ".join(others))
     with temp_attrs(course, student_id_exclude=",".join([course.student_id_exclude, *others])):
         _copy_to_exchange(self)
+
+
+def _export(self: CsvExportPlugin, gradebook: Gradebook) -> None:
+    _write_csv(self, gradebook)
+    if (course := getattr(self.parent, "coursedir", None)) and _is_ours(course):
+        nbgrader_csv.correct(Path(self.to or "grades.csv"), Path(course.root))
 
 
 def _nmsgrade(self: BaseConverter, command: str, *arguments: str) -> None:

@@ -193,7 +193,7 @@ def _summary(
         "Passed over, because newer work counts": [
             one.student for one in statuses if one.passed_over
         ],
-        "No lesson could be read, so earlier work counts": [
+        "No answer could be read, so earlier work counts": [
             one.student for one in statuses if one.no_lesson
         ],
         "No student is named; run each file alone with --student ID": [

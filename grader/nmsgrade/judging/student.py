@@ -99,8 +99,7 @@ def _arrivals(found: WorkThatCounts, lesson: str) -> list[Arrival]:
         hand_in = one.hand_in
         downloaded = 0 if hand_in.timestamp else hand_in.downloaded
         if lesson in one.copies:
-            is_repair = hand_in.clock == "edit" and not hand_in.timestamp  # by the instructor
-            if not (is_repair and arrival):
+            if not (hand_in.is_repair and arrival):
                 after = max((time for time in zips if time < downloaded), default=0)
                 arrival = Arrival([], downloaded, after, hand_in.late if hand_in.upload else None)
             arrival = versions.setdefault(one.version(lesson), arrival)

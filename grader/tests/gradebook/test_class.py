@@ -2,6 +2,8 @@
 
 import csv
 import json
+import subprocess
+import sys
 from datetime import datetime, timedelta
 from types import SimpleNamespace
 from zoneinfo import ZoneInfo
@@ -333,3 +335,14 @@ def test_moodles_ways_to_write_a_time(tmp_path, cell, clock):
     text = f'Identifier,Full name,Last modified (submission)\nParticipant 1,Ada,"{cell}"\n'
     [ada] = class_list.read_enrolled(saved(tmp_path / "lms.csv", text.encode()))
     assert ada.submitted == clock
+
+
+def test_nbgraders_export_has_no_0_for_unreadable_work_or_a_team(term, right, course):
+    term.do("roster", term.worksheet(Ada_1=ON_TIME, Bo_2=NOTHING, Cy_3=ON_TIME))
+    term.run(3, Ada_1={F3: right[F3]}, Cy_3={F3: right[F3][:99]})
+    term.do("team", "Ada_1", "Bo_2")
+    command = [sys.executable, "-m", "nbgrader", "export", f"--assignment={ASSIGNMENT}"]
+    subprocess.run(command, cwd=course, check=True, capture_output=True)
+    with open(course / "grades.csv", encoding="utf-8") as file:
+        scores = {row["student_id"]: row["score"] for row in csv.DictReader(file)}
+    assert scores == {"Ada_1": "13.0", "Bo_2": "13.0", "Cy_3": ""}
