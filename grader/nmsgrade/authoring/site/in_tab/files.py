@@ -27,26 +27,36 @@ def install() -> None:
     kernels.run = run_or_exchange
 
 
-def exchange(folder: str, changes: dict[str, str | None]) -> dict[str, str]:
-    """Take in the page's changes, and return ours. Bytes are in base 64, and None deletes."""
+def exchange(folder: str, changes: dict[str, str | None] | None) -> dict[str, str | None]:
+    """Take in the page's changes, or else return ours. Bytes are in base 64, and None deletes."""
     if not DRIVE.exists():
         (DRIVE / folder).mkdir(parents=True)
         os.chdir(DRIVE / folder)
+    if changes is None:
+        return _our_changes()
     for name, data in changes.items():
         path = DRIVE / name
         if data is None:
             path.unlink(missing_ok=True)
+            stamps.pop(path, None)
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(b64decode(data))
             stamps[path] = _stamp(path)
-    ours = {
-        path: _stamp(path)
-        for path in DRIVE.rglob("*")
-        if path.is_file() and "__pycache__" not in path.parts and stamps.get(path) != _stamp(path)
+    return {}
+
+
+def _our_changes() -> dict[str, str | None]:
+    files = [path for path in DRIVE.rglob("*") if "__pycache__" not in path.parts]
+    now = {path: _stamp(path) for path in files if path.is_file()}
+    changes = {
+        str(path.relative_to(DRIVE)): b64encode(path.read_bytes()).decode() if path in now else None
+        for path in now | stamps
+        if now.get(path) != stamps.get(path)
     }
-    stamps.update(ours)
-    return {str(path.relative_to(DRIVE)): b64encode(path.read_bytes()).decode() for path in ours}
+    stamps.clear()
+    stamps.update(now)
+    return changes
 
 
 def _stamp(path: Path) -> tuple[int, int]:

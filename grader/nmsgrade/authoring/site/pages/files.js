@@ -18,8 +18,8 @@ export async function read(contents, path) {
 
 export const bytesOf = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 
-/** Store bytes in the form that JupyterLab opens: a notebook as JSON, and text as text. */
-export function write(contents, path, base64) {
+/** Store bytes in the form that JupyterLab opens: a notebook as JSON, and text as text. Makes the folders. */
+export async function write(contents, path, base64) {
   let file = { format: "base64", content: base64 };
   try {
     const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytesOf(base64));
@@ -27,5 +27,12 @@ export function write(contents, path, base64) {
   } catch {
     // It is not text.
   }
+  for (const { index } of path.matchAll("/")) {
+    const folder = path.slice(0, index);
+    await contents.get(folder, { content: false }).catch(() => contents.save(folder, { type: "directory", format: "json" }));
+  }
   return contents.save(path, { type: "file", ...file });
 }
+
+/** The name for a second version of a file. It keeps the ending, so that it opens as the first does. */
+export const beside = (path) => path.replace(/(\.[^./]*)?$/, `.other-tab-${Date.now()}$1`);

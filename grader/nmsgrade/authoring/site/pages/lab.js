@@ -10,6 +10,7 @@ const app = window.jupyterapp;
 adaptKernels(app.serviceManager);
 await app.restored;
 const savers = new Map(); // by the context of each open file
+let kept = null; // the request that the browser never clears this storage to make room
 
 /** Save after each edit or run. JupyterLab's own autosave waits two minutes. */
 function keepSaved(context) {
@@ -27,6 +28,7 @@ function keepSaved(context) {
       const now = state();
       await context.save();
       saved = now;
+      kept ??= navigator.storage?.persist?.();
     }
   }
   const save = () => (saving ??= catchUp().finally(() => (saving = null)));

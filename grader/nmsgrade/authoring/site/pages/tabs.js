@@ -1,5 +1,7 @@
 // All tabs of the site share one storage. Before a tab saves a file, it takes in what others saved.
 
+import { beside } from "./files.js";
+
 const SET_ASIDE = "Another tab had changed the cell above. This is what was typed in this tab:\n\n";
 
 const text = (cell) => [cell.source].flat().join("");
@@ -37,8 +39,7 @@ async function mergeText({ model, path }, base, stored, contents) {
   const own = model.toString();
   if (stored === base || stored === own) return;
   model.fromString(stored);
-  if (own !== base)
-    await contents.save(`${path}.other-tab-${Date.now()}.txt`, { type: "file", format: "text", content: own });
+  if (own !== base) await contents.save(beside(path), { type: "file", format: "text", content: own });
 }
 
 /** Every save goes through `context.save`: ours, Ctrl+S, and JupyterLab's autosave. */
