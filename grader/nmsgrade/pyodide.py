@@ -5,14 +5,16 @@ The browser edition runs on it, and so does the grader where there is no Landloc
 
 import json
 import os
+import re
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import ZipFile
 
 from deno import find_deno_bin
 from filelock import FileLock
@@ -27,6 +29,8 @@ CORE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip
 LISTED = ["ipython", "jedi", "micropip", "typing-extensions"]  # at Pyodide's versions
 INSTALLED = ["anywidget", "comm", "ipywidgets", "psygnal"]  # at ours, as their JavaScript is
 UNLISTED = ["ipython-pygments-lexers>=1.1,<2", "msgspec>=0.23,<1", "numpy>=2.6,<2.7"]
+COMPLETION = ("jedi", "parso")  # only the Tab key needs these
+NEVER_IMPORTED = re.compile(r"\.data/|/(tests|nbextension)/|_tests\.cpython|(/|\.(pyi|h|a))$")
 
 
 def fetched() -> Path:
@@ -47,6 +51,35 @@ def cached(name: str, key: bytes, fill: Callable[[Path], None]) -> Path:
                 fill(new)
                 rename(new, folder)
     return folder
+
+
+def wheel_files(wheels: Iterable[Path]) -> dict[str, bytes]:
+    """What they install, without tests, stubs, C headers and Jupyter's extensions."""
+    files: dict[str, bytes] = {}
+    for wheel in wheels:
+        with ZipFile(wheel) as archive:
+            names = [name for name in archive.namelist() if not NEVER_IMPORTED.search(name)]
+            files |= {name: archive.read(name) for name in names}
+    return files
+
+
+def pack(files: Mapping[str, bytes], root: str) -> tuple[bytes, bytes]:
+    """The paths and sizes as JSON, and all the bytes. Pyodide is slow to unpack an archive."""
+    index = [(f"{root}/{name}", len(data)) for name, data in files.items()]
+    return json.dumps(index).encode(), b"".join(files.values())
+
+
+def deno_run(*readable: Path) -> list[str]:
+    """The start of a command line for a script that may read these folders, and do nothing else."""
+    closed = ["--no-prompt", "--no-remote", "--no-npm", "--no-config", "--no-code-cache"]
+    folders = ",".join(str(path).replace(",", ",,") for path in readable)
+    return [find_deno_bin(), "run", *closed, f"--allow-read={folders}"]
+
+
+def environment(home: Path) -> dict[str, str]:
+    """Nothing of the instructor's. Whatever Deno stores without asking, it stores in `home`."""
+    needed = {name: os.environ[name] for name in ["SYSTEMROOT"] if sys.platform == "win32"}
+    return needed | {"DENO_DIR": str(home), "DENO_NO_UPDATE_CHECK": "1", "NO_COLOR": "1"}
 
 
 def _download(folder: Path, wanted: list[str]) -> None:

@@ -93,6 +93,18 @@ class Lesson(Notebook):
             }"""
         )
 
+    def files(self):
+        """The text of each file in the browser's storage, other than notebooks."""
+        return self.page.evaluate(
+            """async () => {
+                const { filesIn, read } = await import(new URL("../../files.js", location));
+                const { contents } = jupyterapp.serviceManager, texts = {};
+                for (const { path } of await filesIn(contents, ""))
+                    if (!path.endsWith(".ipynb")) texts[path] = atob(await read(contents, path));
+                return texts;
+            }"""
+        )
+
     def run_all(self):
         """Run All, to its end or to the error that stops it. Returns the code cells."""
         self.command("notebook:run-all-cells")

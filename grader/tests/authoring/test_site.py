@@ -1,11 +1,13 @@
 """The browser edition. Building it for the first time needs npm's and pip's registries."""
 
 import csv
+import gzip
 import json
 import re
 import shutil
 import socket
 from hashlib import sha256
+from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
@@ -19,6 +21,7 @@ from nmsgrade.authoring.site import runtime
 from nmsgrade.authoring.site.front import front_page
 from nmsgrade.cli import main
 from nmslab import check
+from nmslab.drills.progress import FILE
 from nmslab.drills.skills import SKILLS
 from nmslab.notebooks.reading import COURSE, lessons_in
 
@@ -30,15 +33,17 @@ ANSWER = next(
 )
 RUN_UNSEEN = """async cells => {
     const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
-    const messages = [];
+    const outputs = [];
     for (const code of cells) {
-        const run = kernel.requestExecute({ code });
-        run.onIOPub = ({ header, content }) =>
-            void (["error", "display_data"].includes(header.msg_type) && messages.push(content));
+        const run = kernel.requestExecute({ code }), messages = [];
+        run.onIOPub = ({ header, content }) => void (
+            /error|display_data|execute_result/.test(header.msg_type) && messages.push(content));
         await run.done;
+        outputs.push(messages);
     }
-    return messages;
+    return outputs;
 }"""
+CONTENTS = "jupyterapp.serviceManager.contents"
 
 
 @pytest.fixture(scope="module")
@@ -128,23 +133,6 @@ def test_a_learner_works_through_a_loop_a_reload_and_a_newer_site(
     assert float(row["soft_nms"]) == float(row["score"]) == check.soft_nms.points
 
 
-def test_the_solved_project_passes_every_check_in_a_tab(site):
-    with visit(site) as (page, address, refused):
-        page.goto(f"{address}jupyter/lab/index.html?path=4-project/01_pixels_to_boxes.ipynb")
-        lesson = Lesson(page)
-        scratch = lesson.find("import nmslab")
-        for path in sorted((SOLUTIONS / "4-project").glob("*.py")):
-            cells = [c for c in solved_notebook(path, SOLUTIONS).cells if c.cell_type == "code"]
-            code = [cell.source for cell in cells if not cell.id.startswith("marks_")]
-            output = lesson.run(scratch, "\n".join([*code, "print('the end')"]))
-            expect(output).to_contain_text("the end")
-            checks = sum(cell.id.startswith("check_") for cell in cells)
-            assert output.inner_text().count("✓") >= checks > 0, path.stem
-        tile = lesson.show("widgets.Workbench(forest.tiles('test')[0])", scratch)
-        expect(tile.locator("image")).to_be_visible()
-        assert not refused
-
-
 def test_a_stale_tab_never_overwrites_newer_work(site):
     with visit(site) as (page, address, _):
         tabs = []
@@ -197,7 +185,7 @@ def test_a_stale_tab_never_overwrites_newer_work(site):
         first.edit("setSource('τ = 0.5')")
         second.edit("setSource('stale')")
         expect(second.page.locator(".jp-FileEditor .cm-content")).to_have_text("τ = 0.5")
-        expect(second.page.get_by_text("helpers.py.other-tab")).to_have_count(1)
+        expect(second.page.get_by_text("helpers.other-tab")).to_have_count(1)
         with second.page.expect_download() as download:
             second.page.get_by_role("button", name="Download hand-in").click()
         with ZipFile(download.value.path()) as archive:
@@ -238,20 +226,54 @@ def test_the_drills_remember_after_a_reload_and_the_welcome_page_shows_progress(
         assert not refused
 
 
-def test_every_page_runs_to_its_end_with_no_other_host(site):
+def test_every_solved_page_passes_its_checks_with_no_other_host(site):
     with visit(site) as (page, address, refused):
         page.goto(f"{address}jupyter/lab/index.html?path=Welcome.ipynb")
-        Lesson(page)
-        charts = {}
+        lesson = Lesson(page)
+        charts, passed = {}, set()
         for path in sorted(COURSE.rglob("*.ipynb")):
             source = (SOLUTIONS / path.relative_to(COURSE)).with_suffix(".py")
             cells = [c for c in solved_notebook(source, SOLUTIONS).cells if c.cell_type == "code"]
-            code = [cell.source for cell in cells if not cell.id.startswith("marks_")]
-            messages = page.evaluate(RUN_UNSEEN, ["%reset -f", *code])
-            assert not [one["evalue"] for one in messages if "evalue" in one], path.stem
-            shown = [one.get("data", {}).get("text/html", "") for one in messages]
-            charts[path.stem] = sum(html.startswith("<svg") for html in shown)
+            code = {cell.id: cell.source for cell in cells if not cell.id.startswith("marks_")}
+            _, *outputs = page.evaluate(RUN_UNSEEN, ["%reset -f", *code.values()])
+            charts[path.stem] = 0
+            for name, messages in zip(code, outputs, strict=True):
+                assert not [one["evalue"] for one in messages if "evalue" in one], path.stem
+                shown = [one["data"].get("text/html", "") for one in messages]
+                charts[path.stem] += sum(html.startswith("<svg") for html in shown)
+                if name.startswith("check_"):
+                    assert "✓" in "".join(shown), (path.stem, name)
+                    passed.add(path.relative_to(COURSE).with_suffix("").as_posix())
+        assert passed == set(lessons_in(COURSE))
         assert (charts["06_lab"], charts["F5_threshold_experiment"]) == (2, 1)
+
+        code = "from nmslab import forest, widgets\nwidgets.Workbench(forest.tiles('test')[0])"
+        expect(lesson.show(code, lesson.find("import")).locator("image")).to_be_visible()
+        assert not refused
+
+
+def test_a_start_compiles_nothing_and_source_and_completion_still_work(site):
+    with visit(site) as (page, address, refused):
+        page.goto(f"{address}jupyter/lab/index.html?path={F3}.ipynb")
+        lesson = Lesson(page)
+        lesson.first_widget()
+        cell = lesson.find("import nmslab")
+        code = """import os, sys
+specs = [getattr(module, "__spec__", None) for module in list(sys.modules.values())]
+sources = [spec for spec in specs if spec and str(spec.origin).endswith(".py")]
+print([spec.name for spec in sources if not os.path.exists(spec.cached)], "jedi" in sys.modules)"""
+        expect(lesson.run(cell, code)).to_have_text("[] False")
+        expect(lesson.run(cell, "nmslab.compute_iou??")).to_contain_text("def iou(")
+        expect(lesson.run(cell, "import json\njson.dumps??")).to_contain_text("def dumps(")
+        code = "import numpy as np; np.testing.assert_allclose(np.fft.fft([1, 1]), [2, 1])"
+        expect(lesson.run(cell, code)).to_contain_text("Not equal to tolerance")
+        expect(lesson.run(cell, "%pip install numpy\nprint('kept')")).to_have_text("kept")
+        reply = page.evaluate(
+            """code => jupyterapp.shell.currentWidget.sessionContext.session.kernel
+                .requestComplete({ code, cursor_pos: code.length })""",
+            "def f(word: str):\n    word.isup",  # only jedi reads the annotation
+        )
+        assert reply["content"]["matches"] == ["isupper"]
         assert not refused
 
 
@@ -278,18 +300,50 @@ def test_a_classroom_with_plain_http_and_no_internet(site):
         assert refused
         assert not lesson.run_all()[-1]["execution_count"]  # any other error still stops it
 
-        contents = "jupyterapp.serviceManager.contents"
         helpers = {"type": "file", "format": "text", "content": "word = 'τ'"}
-        page.evaluate(f"file => {contents}.save('3-practice/helpers.py', file)", helpers)
+        page.evaluate(f"file => {CONTENTS}.save('3-practice/helpers.py', file)", helpers)
         code = "import helpers; open('proof.png', 'wb').write(b'\\x89PNG'); print(helpers.word)"
         expect(lesson.run(scratch, code)).to_have_text("τ")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download hand-in").click()
         with ZipFile(download.value.path()) as archive:
             assert archive.read("3-practice/proof.png") == b"\x89PNG"
-        page.evaluate(f"{contents}.delete('3-practice/helpers.py')")
+        page.evaluate(f"{CONTENTS}.delete('3-practice/helpers.py')")
         code = "import os; print(os.path.exists('helpers.py'))"
         expect(lesson.run(scratch, code)).to_have_text("False")
+
+
+def test_over_plain_http_no_tab_loses_what_another_wrote(site):
+    with visit(site, "classroom.test") as (page, address, _):
+        tabs, drills = [], []
+        for tab in page, page.context.new_page():
+            tab.goto(f"{address}jupyter/lab/index.html?path=Drills.ipynb")
+            tabs.append(Lesson(tab))
+            cell = tabs[-1].find("Drills")
+            drills.append(tabs[-1].show("from nmslab.drills import Drills\nDrills('iou')", cell))
+        first, second = tabs
+        for tab, drill in zip(tabs, drills, strict=True):
+            drill.get_by_role("button", name="I do not know").click()
+            settled(drill)
+            tab.page.evaluate(RUN_UNSEEN, ["pass"])  # it waits until the answer is stored
+        assert first.files()[FILE].split() == ["iou", "wrong"] * 2
+
+        cells = ["import os; open('old', 'w').write('x')", "os.renames('old', 'a/b/new')"]
+        first.page.evaluate(RUN_UNSEEN, cells)
+        files = second.files()
+        assert files["a/b/new"] == "x" and "old" not in files
+
+        # The second tab writes while the first one's cell is running.
+        held = []
+        page.context.route("**/held", lambda request: held.append(request))
+        slow = "import js; await js.fetch('/held'); open('log.txt', 'w').write('first')"
+        with page.context.expect_event("request", lambda request: request.url.endswith("/held")):
+            first.page.evaluate(f"cells => void (window.slow = ({RUN_UNSEEN})(cells))", [slow])
+        second.page.evaluate(RUN_UNSEEN, ["open('log.txt', 'w').write('second')"])
+        held[0].fulfill()
+        first.page.evaluate("slow")
+        logs = {name: text for name, text in first.files().items() if name.startswith("log.")}
+        assert (logs.pop("log.txt"), list(logs.values())) == ("first", ["second"])
 
 
 def test_a_package_loads_if_its_host_answers_and_is_given_up_if_that_is_silent(site, tmp_path):
@@ -297,10 +351,11 @@ def test_a_package_loads_if_its_host_answers_and_is_given_up_if_that_is_silent(s
         archive.writestr("near.py", "word = 'loaded'")
     data = (tmp_path / "near.zip").read_bytes()
     lock = json.loads((site / "pyodide" / runtime.LOCK).read_bytes())
+    assert "numpy" not in lock["packages"]["matplotlib"]["depends"]  # it would replace ours
     for name in "near", "silent":
         entry = {"name": name, "imports": [name], "file_name": f"http://cdn.test/{name}.zip"}
         entry["sha256"] = sha256(data).hexdigest()
-        lock["packages"][name] = lock["packages"]["nmslab"] | entry
+        lock["packages"][name] = lock["packages"]["pyyaml"] | entry
     with visit(site, "classroom.test") as (page, address, _):
         route, shared = page.context.route, {"Access-Control-Allow-Origin": "*"}
         route(f"**/{runtime.LOCK}", lambda request: request.fulfill(json=lock))
@@ -330,9 +385,11 @@ def test_the_site_holds_the_course_as_it_is_and_no_solutions(site):
         return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.ipynb")}
 
     assert notebooks(site / "jupyter/files") == notebooks(COURSE)
-    with ZipFile(next(site.glob("pyodide/nmslab-*.zip"))) as archive:
-        assert {name.partition("/")[0] for name in archive.namelist()} == {"nmslab", "in_tab"}
-        inside = [archive.read(name) for name in archive.namelist() if name.endswith(".ipynb")]
+    packages = BytesIO(gzip.decompress(next(site.glob("pyodide/packages-*")).read_bytes()))
+    files = {path: packages.read(size) for path, size in json.loads(packages.readline())}
+    assert not [path for path in files if re.search("/(nmsgrade|solutions|tests)/", path)]
+    inside = [data for path, data in files.items() if path.endswith(".ipynb")]
+    assert len(inside) >= len(notebooks(COURSE))
     for data in [*inside, *notebooks(site).values()]:
         assert b"BEGIN SOLUTION" not in data and b"BEGIN HIDDEN" not in data
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nmsgrade.authoring.site.front import PAGES, front_page
-from nmsgrade.authoring.site.runtime import STARTUP, write_runtime
+from nmsgrade.authoring.site.runtime import LARGE, write_runtime
 from nmsgrade.errors import Refusal
 from nmsgrade.files import rename
 from nmsgrade.programs import call
@@ -48,13 +48,13 @@ def _write_site(scratch: Path) -> Path:
     (site / "index.html").write_text(front_page(), encoding="utf-8")
     (site / ".nojekyll").touch()  # or GitHub Pages leaves out names that start with _
     wheels = sorted((INSTALLED / KERNEL).glob("static/pypi/*.whl"))
-    packages = write_runtime(
+    options = write_runtime(
         site / "pyodide", [wheel for wheel in wheels if wheel.name.startswith(KERNEL_PACKAGES)]
     )
     shutil.copytree(COURSE, source / "files", ignore=shutil.ignore_patterns(".*"))
     for name in EXTENSIONS:
         shutil.copytree(INSTALLED / name, source / "chosen" / name)
-    (source / "jupyter-lite.json").write_text(json.dumps(_settings(packages)), encoding="utf-8")
+    (source / "jupyter-lite.json").write_text(json.dumps(_settings(options)), encoding="utf-8")
     call(
         "build JupyterLite",
         *(sys.executable, "-Xutf8", "-m", "jupyterlite_core", "build"),
@@ -64,18 +64,21 @@ def _write_site(scratch: Path) -> Path:
         f"--FederatedExtensionAddon.extra_labextensions_path={source / 'chosen'}",
         folder=source,
     )
+    # The browser fetches Python into its cache while JupyterLab loads.
+    large = [path.name for pattern in LARGE for path in (site / "pyodide").glob(pattern)]
+    early = "".join(f'<link rel="prefetch" href="../../pyodide/{name}">' for name in large)
     for app, addition in ADDITIONS.items():
         page = site / "jupyter" / app / "index.html"
-        html = page.read_text(encoding="utf-8").replace("</head>", f"{addition}</head>")
+        html = page.read_text(encoding="utf-8").replace("</head>", f"{addition}{early}</head>")
         page.write_text(html, encoding="utf-8")
     return site
 
 
-def _settings(packages: list[str]) -> dict[str, object]:
+def _settings(options: dict[str, object]) -> dict[str, object]:
     kernel = {
-        "pyodideUrl": "./../pyodide/pyodide.mjs",
+        "pyodideUrl": "./../pyodide/loader.mjs",
         "disablePyPIFallback": True,
-        "loadPyodideOptions": {"packages": packages, "env": {"PYTHONSTARTUP": STARTUP}},
+        "loadPyodideOptions": options,
     }
     return {
         "jupyter-lite-schema-version": 0,

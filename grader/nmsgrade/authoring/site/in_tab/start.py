@@ -2,3 +2,4 @@
 
 __import__("in_tab.packages").packages.install()
 __import__("in_tab.files").files.install()
+__import__("in_tab.completion").completion.install()
