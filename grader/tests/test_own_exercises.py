@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from zipfile import ZipFile
+from pathlib import Path
 
 import pytest
 
@@ -134,7 +134,8 @@ def test_a_change_to_them_regrades(own, made):
 
 
 def test_the_browser_edition_has_them(own):
-    with ZipFile(runtime._write_lab(own)) as archive:
-        archive.extractall("tab")
+    for name, data in runtime.own_files().items():
+        Path("tab", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("tab", name).write_bytes(data)
     code = "from nmslab import check; print(check.nested_iou.points)"
     assert python("-c", code, packages="tab").strip() == "2"
