@@ -8,10 +8,10 @@ from data_sets import as_json, realistic, table, tie_heavy
 
 import nmslab
 from nmslab import BoxTable, forest, samples
-from nmslab.choosing.paired import draws
 from nmslab.choosing.suppressing import SCORE_DROP, Suppression, suppressed
 from nmslab.cli import main
 from nmslab.evaluation import CONVENTIONS, evaluate_scenes
+from nmslab.evaluation.explain.bootstrap import draws
 
 TRUTH, FOUND = map(table, realistic(images=60, classes=3, per_image=30))
 WORSE = FOUND.only(np.arange(len(FOUND)) % 4 > 0)
@@ -100,8 +100,8 @@ def by_definition(raw, way):
 def test_suppressing_a_data_set_equals_the_definitions(seed):
     raw = table(tie_heavy(seed)[1]) if seed else FOUND
     ways = [Suppression(kind, tau) for kind in ("hard", "soft") for tau in (0.1, 0.5)]
-    for way, kept in zip(ways, suppressed(raw, ways), strict=True):
-        expected = by_definition(raw, way)
+    for way, scores in zip(ways, suppressed(raw, ways), strict=True):
+        kept, expected = way.kept(raw, scores), by_definition(raw, way)
         assert np.array_equal(kept.xyxy, expected.xyxy)
         assert np.array_equal(kept.scores, expected.scores)
 

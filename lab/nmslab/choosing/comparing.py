@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from nmslab.choosing.paired import FEWEST_IMAGES, FEWEST_RESAMPLES, Difference, draws
+from nmslab.choosing.paired import FEWEST_IMAGES, FEWEST_RESAMPLES, Difference
 from nmslab.definitions.inputs import Floats, Indices, as_count
 from nmslab.evaluation import ERROR_TYPES, Convention, Evaluation, evaluate
 from nmslab.evaluation.api import Source
 from nmslab.evaluation.engine.averages import mean_over_classes
-from nmslab.evaluation.explain.bootstrap import Recount
+from nmslab.evaluation.explain.bootstrap import Recount, draws
 from nmslab.evaluation.explain.bridge import wording
 from nmslab.evaluation.explain.errors import Errors
 from nmslab.evaluation.explain.images import ImageErrors
@@ -59,7 +59,7 @@ class Comparison:
     def difference(self) -> Difference:
         """The change in mAP."""
         samples = np.array([mean_over_classes(changes) for changes in self._samples])
-        return Difference.of(self.a.mean_ap, self.b.mean_ap, samples, len(occupied(self.a)))
+        return Difference.of(self.a.mean_ap, self.b.mean_ap, samples, len(self.a.occupied))
 
     @cached_property
     def per_class(self) -> dict[str, Difference]:
@@ -114,7 +114,7 @@ class Comparison:
         found = self.difference
         if np.isnan(found.low):
             return (
-                f"There are too few images to say which is better: {len(occupied(self.a))} with "
+                f"There are too few images to say which is better: {len(self.a.occupied)} with "
                 f"objects, and an interval needs {FEWEST_IMAGES}."
             )
         if found.sign:
@@ -136,7 +136,7 @@ class Comparison:
         """Where only one side has detections: a sign of a run that stopped early."""
         sides = zip((self.a, self.b), self._places, strict=True)
         a, b = (np.bincount(at[s.numbering.found_image], None, self.images) > 0 for s, at in sides)
-        with_objects = self._places[0][occupied(self.a)]
+        with_objects = self._places[0][self.a.occupied]
         return [
             f"{name} has no detection on {count(int(gaps), 'image')} with objects where {other} "
             f"has some. These objects count as false negatives for {name}."
@@ -239,11 +239,6 @@ def compare(
         for doubt in doubts:
             warnings.warn(f"While evaluating {name}: {doubt.message}", doubt.category, stacklevel=2)
     return Comparison(sides[0], sides[1], resamples, seed)
-
-
-def occupied(result: Evaluation) -> Indices:
-    """The places of the images that have an object to find."""
-    return np.unique(result.numbering.truth_image[result.matches.wanted[0]])
 
 
 def under(rules: Convention) -> str:

@@ -1,12 +1,11 @@
 """The difference between two results, when both are measured on the same resamples."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import nan
 
 import numpy as np
 
-from nmslab.definitions.inputs import Floats, Indices
+from nmslab.definitions.inputs import Floats
 from nmslab.text.numbers import decimal
 
 LEVEL = 0.95
@@ -59,10 +58,3 @@ class Difference:
 
     def __repr__(self) -> str:
         return f"{decimal(self.change, '+')} ({LEVEL:.0%} interval: {self.span})"
-
-
-def draws(images: int, resamples: int, seed: int) -> Iterator[Indices]:
-    """For each resample, how many copies of each image it holds."""
-    rng = np.random.default_rng(seed)
-    for _ in range(resamples):
-        yield np.bincount(rng.integers(images, size=images), minlength=images)

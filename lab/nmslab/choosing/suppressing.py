@@ -10,12 +10,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from nmslab.definitions.boxes import area, iou
-from nmslab.definitions.inputs import Boxes, Floats, Indices
+from nmslab.definitions.inputs import Boxes, Flags, Floats, Indices
 from nmslab.definitions.table import BoxTable
-from nmslab.evaluation.engine.arrays import best_first, numbered, places_in, run_starts
+from nmslab.evaluation.engine.arrays import (
+    best_first,
+    numbered,
+    places_in,
+    run_starts,
+    stable_sort,
+    sum_before,
+)
 
 SCORE_DROP = 0.001  # of soft-NMS: low, since AP gains from even the faintest boxes
 BOXES_AT_ONCE, PAIRS_AT_ONCE = 2**16, 2**25  # bound the memory
+TESTS_AT_ONCE = 2**19  # of whether two boxes touch: small enough for the processor's cache
 
 
 @dataclass(frozen=True)
@@ -33,23 +41,28 @@ class Suppression:
         arguments = f"boxes, scores, {self.iou_threshold}, {SCORE_DROP}, classes=classes"
         return f"keep, new_scores = nmslab.soft_nms({arguments})"
 
+    def kept(self, found: BoxTable, scores: Floats) -> BoxTable:
+        """What is left of the table, given this way's row of `suppressed`."""
+        table = found.only(stays := scores > -np.inf)
+        return table if self.kind == "hard" else table.but(scores=scores[stays])
+
     def __str__(self) -> str:
         return f"{self.kind} NMS at IoU {self.iou_threshold:g}"
 
 
-def suppressed(found: BoxTable, ways: Sequence[Suppression]) -> Iterator[BoxTable]:
-    """What each way keeps, in the table's order."""
+def suppressed(found: BoxTable, ways: Sequence[Suppression]) -> Floats:
+    """For each way, the score that it leaves each box; minus infinity if it removes the box."""
     scores = np.asarray(found.scores)
-    final = np.full((len(ways), len(found)), -np.inf)
+    final = np.empty((len(ways), len(found)))
+    rising = sorted(range(len(ways)), key=lambda at: ways[at].iou_threshold)
     for rows in _batches(found):
-        real = rows >= 0
-        overlaps = _overlaps(found.xyxy, rows, min(way.iou_threshold for way in ways))
-        for way, result in zip(ways, final, strict=True):
-            waiting = np.where(real, scores[rows].astype(np.float64), -np.inf)
-            result[rows[real]] = _rounds(waiting, *overlaps, way)[real]
-    for way, result in zip(ways, final, strict=True):
-        kept = found.only(result > -np.inf)
-        yield kept if way.kind == "hard" else kept.but(scores=result[result > -np.inf])
+        real, start = rows >= 0, np.where(rows >= 0, scores[rows].astype(np.float64), -np.inf)
+        pairs = _overlaps(found.xyxy[rows], real, ways[rising[0]].iou_threshold)
+        for at in rising:
+            close = np.flatnonzero(pairs[2] >= ways[at].iou_threshold)
+            pairs = pairs[0][close], pairs[1][close], pairs[2][close]
+            final[at, rows[real]] = _rounds(start, *pairs, ways[at].kind == "soft")[real]
+    return final
 
 
 def _batches(found: BoxTable) -> Iterator[Indices]:
@@ -69,35 +82,36 @@ def _batches(found: BoxTable) -> Iterator[Indices]:
         yield np.where(columns < sizes[batch, None], rows, -1)
 
 
-def _overlaps(
-    boxes: Boxes, rows: Indices, least: float
-) -> tuple[Indices, Indices, Indices, Floats]:
-    """For each box of a batch: where its rivals begin, and their number. Then those, and IoUs."""
-    lines, width = rows.shape
-    padded = np.moveaxis(np.ascontiguousarray(np.moveaxis(boxes[rows], 2, 0)), 0, 2)
-    counts, rivals, ious, real = [], [], [], rows >= 0
-    for column in range(width):
-        overlap = iou(padded[:, column, None], padded)
-        close = np.flatnonzero((overlap >= least) & real & real[:, column, None])
-        counts.append(np.bincount(close // width, minlength=lines))
-        rivals.append(close)
-        ious.append(overlap.take(close))
-    lengths = np.array(counts)
-    firsts = lengths.cumsum().reshape(lengths.shape) - lengths
-    return firsts.T.ravel(), lengths.T.ravel(), np.concatenate(rivals), np.concatenate(ious)
+def _overlaps(boxes: Boxes, real: Flags, least: float) -> tuple[Indices, Indices, Floats]:
+    """The pairs in a line that reach `least`, both ways round: flat places, in order, and IoUs."""
+    width, flat = real.shape[1], boxes.reshape(-1, 4)
+    with np.errstate(over="ignore"):  # rounding keeps the order, so boxes that touch still do
+        sides = np.where(real, np.moveaxis(boxes, 2, 0), np.nan).astype(np.float32, order="C")
+    left, top, right, bottom = sides
+    columns, step, parts = np.arange(width), max(TESTS_AT_ONCE // real.size, 1), []
+    for start in range(0, width, step):
+        own, later = np.s_[:, start : start + step, None], np.s_[:, None, start:]
+        near = (left[own] <= right[later]) & (right[own] >= left[later])
+        near &= (top[own] <= bottom[later]) & (bottom[own] >= top[later])
+        near &= columns[start : start + step, None] < columns[start:]
+        rest, b = np.divmod(np.flatnonzero(near), near.shape[2])
+        line, a = np.divmod(rest, near.shape[1])
+        a, b = line * width + start + a, line * width + start + b
+        ious = iou(flat.take(a, axis=0), flat.take(b, axis=0))
+        close = np.flatnonzero(ious >= least)
+        a, b, ious = a[close], b[close], ious[close]
+        parts += [(a, b, ious), (b, a, ious)]
+    owners, rivals, ious = map(np.concatenate, zip(*parts, strict=True))
+    owners, order = stable_sort(owners)
+    return owners, rivals[order], ious[order]
 
 
-def _rounds(
-    waiting: Floats,
-    firsts: Indices,
-    lengths: Indices,
-    rivals: Indices,
-    ious: Floats,
-    way: Suppression,
-) -> Floats:
-    """The final scores. Minus infinity marks a box that is removed, or no longer waits."""
-    current, final = waiting.reshape(-1), np.full(waiting.size, -np.inf)
-    line_starts = np.arange(len(waiting)) * waiting.shape[1]
+def _rounds(scores: Floats, owners: Indices, rivals: Indices, ious: Floats, soft: bool) -> Floats:
+    """The final scores. Minus infinity marks a box that is removed, or does not wait."""
+    lengths = np.bincount(owners, minlength=scores.size)
+    firsts, alone = sum_before(lengths), lengths.reshape(scores.shape) == 0
+    waiting, final = np.where(alone, -np.inf, scores), np.where(alone, scores, -np.inf).ravel()
+    current, line_starts = waiting.reshape(-1), np.arange(len(waiting)) * waiting.shape[1]
     while True:
         best = line_starts + waiting.argmax(axis=1)  # of equal scores, the first is the largest
         best = best[current[best] > -np.inf]
@@ -105,7 +119,8 @@ def _rounds(
             return final.reshape(waiting.shape)
         final[best], current[best] = current[best], -np.inf
         pairs = places_in(lengths[best], firsts[best])
-        pairs = pairs[(ious[pairs] >= way.iou_threshold) & (current[rivals[pairs]] > -np.inf)]
-        lowered = current[rivals[pairs]] * (1 - ious[pairs])
-        stays = (lowered >= SCORE_DROP) & (way.kind == "soft")
-        current[rivals[pairs]] = np.where(stays, lowered, -np.inf)
+        beaten, lowered = rivals[pairs], np.array(-np.inf)
+        if soft:
+            lowered = np.maximum(current[beaten], 0) * (1 - ious[pairs])
+            lowered[lowered < SCORE_DROP] = -np.inf
+        current[beaten] = lowered

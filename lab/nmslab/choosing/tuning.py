@@ -1,20 +1,23 @@
 """`nmslab.tune`: choose NMS and a score threshold on half the images, and test on the rest."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from math import inf
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from nmslab.choosing.comparing import Comparison, occupied, under
-from nmslab.choosing.paired import FEWEST_IMAGES, Difference, draws
+from nmslab.choosing.comparing import under
+from nmslab.choosing.paired import FEWEST_IMAGES, Difference
 from nmslab.choosing.suppressing import Suppression, suppressed
-from nmslab.definitions.inputs import Indices, as_count
+from nmslab.definitions.inputs import Floats, Indices, as_count
 from nmslab.definitions.operating import OperatingPoint, as_cost
-from nmslab.definitions.table import BoxTable, ImageInfo
+from nmslab.definitions.table import ImageInfo
 from nmslab.evaluation import Convention, Evaluation, evaluate
 from nmslab.evaluation.api import Source
+from nmslab.evaluation.explain.bootstrap import draws, resampled
+from nmslab.evaluation.explain.images import image_counts
 from nmslab.text.numbers import count, decimal
 from nmslab.text.tables import Rows, aligned
 
@@ -185,26 +188,25 @@ def tune(
     )
     seed = as_count(seed, "seed")
     whole = evaluate(truth, raw, convention, **options)
-    choosing, held_out = (
-        _Half(whole, places, goal, costs, seed) for places in _halves(whole, seed)
-    )
-    kinds = ("hard", "soft") if whole.scores.min() >= 0 else ("hard",)
+    kinds = ("hard", "soft") if whole.scores.min(initial=0) >= 0 else ("hard",)
     ways = [Suppression(kind, threshold) for kind in kinds for threshold in THRESHOLDS]
-    trials = choosing.trials(ways)
+    first, second = _halves(whole, seed)
+    choosing = _Half(whole, first, ways, goal, costs, seed)
+    trials = [choosing.cheapest(way) for way in ways]
     choice = choosing.choose(trials)
-    results = held_out.evaluations([DEFAULT, choice.nms])
-    default = held_out.trial(DEFAULT, results[0], DEFAULT_SCORE)
-    chosen = held_out.trial(choice.nms, results[1], choice.point.threshold)
+    held_out = _Half(whole, second, [*{DEFAULT, choice.nms}], goal, costs, seed)
+    default = held_out.trial(DEFAULT, DEFAULT_SCORE)
+    chosen = held_out.trial(choice.nms, choice.point.threshold)
     return Tuning(
         goal,
         costs,
         chosen,
         default,
-        held_out.difference([default, chosen], results),
+        held_out.difference(default, chosen),
         trials,
         choosing.ids,
         held_out.ids,
-        _notes(trials, len(choosing.raw), len(occupied(results[0]))),
+        _notes(trials, len(choosing.raw), len(held_out.result(DEFAULT).occupied)),
         seed,
         whole.convention,
     )
@@ -212,7 +214,7 @@ def tune(
 
 def _halves(whole: Evaluation, seed: int) -> tuple[Indices, Indices]:
     """Shuffle the images and deal them out, first those with objects, so that both get some."""
-    with_objects = occupied(whole)
+    with_objects = whole.occupied
     if len(with_objects) < 2:
         raise ValueError(
             "Tuning needs images with objects to choose on, and others to test on, but there are "
@@ -226,10 +228,16 @@ def _halves(whole: Evaluation, seed: int) -> tuple[Indices, Indices]:
 
 
 class _Half:
-    """Some of the images, and how settings are measured on them."""
+    """Some of the images, and how these ways of NMS are measured on them."""
 
     def __init__(
-        self, whole: Evaluation, places: Indices, goal: str, costs: Costs, seed: int
+        self,
+        whole: Evaluation,
+        places: Indices,
+        ways: list[Suppression],
+        goal: str,
+        costs: Costs,
+        seed: int,
     ) -> None:
         numbering, self.rules = whole.numbering, whole.convention
         self.goal, self.costs, self.seed = goal, costs, seed
@@ -237,47 +245,42 @@ class _Half:
         images = {image: whole.truth.images.get(image, ImageInfo()) for image in self.ids}
         self.truth = whole.truth.only(np.isin(numbering.truth_image, places)).but(images=images)
         self.raw = whole.found.only(np.isin(numbering.found_image, places)).but(images=images)
+        self._scores = dict(zip(ways, suppressed(self.raw, ways), strict=True))
+        self.result, self._mean_aps = cache(self._judged), cache(self._resampled)
 
-    def _judged(self, found: BoxTable) -> Evaluation:
-        return Evaluation(self.truth, found, self.rules)
+    def _judged(self, way: Suppression) -> Evaluation:
+        return Evaluation(self.truth, way.kept(self.raw, self._scores[way]), self.rules)
 
-    def evaluations(self, ways: list[Suppression]) -> list[Evaluation]:
-        return [self._judged(found) for found in suppressed(self.raw, ways)]
+    def _resampled(self, way: Suppression) -> Floats:
+        return resampled(self.result(way), RESAMPLES, self.seed)
 
-    def trials(self, ways: list[Suppression]) -> list[Trial]:
-        """Each way, at its cheapest score threshold."""
-        trials = []
-        for way, found in zip(ways, suppressed(self.raw, ways), strict=True):
-            result = self._judged(found)
-            trials.append(
-                Trial(way, result.mean_ap, result.best_threshold(*self.costs), len(found))
-            )
-        return trials
+    def cheapest(self, way: Suppression) -> Trial:
+        """A way at its cheapest score threshold. Its evaluation is not kept, to save memory."""
+        result = self._judged(way)
+        return Trial(way, result.mean_ap, result.best_threshold(*self.costs), len(result.found))
 
-    def trial(self, way: Suppression, result: Evaluation, threshold: float) -> Trial:
+    def trial(self, way: Suppression, threshold: float) -> Trial:
         """The result of a score threshold that was chosen elsewhere."""
-        errors = self._errors(result, threshold).sum(axis=0)
+        result, errors = self.result(way), self._errors(way, threshold).sum(axis=0)
         misses, false_alarms = errors.tolist()
         hits = int(result.objects.sum()) - misses
         point = OperatingPoint(threshold, float(errors @ self.costs), hits, false_alarms, misses)
         return Trial(way, result.mean_ap, point, len(result.found))
 
-    def _errors(self, result: Evaluation, threshold: float) -> Indices:
+    def _errors(self, way: Suppression, threshold: float) -> Indices:
         """Each image's false negatives and false positives."""
-        flawed = result.worst_images(len(self.ids), score_threshold=threshold)
-        counts = {one.image: (one.misses, one.false_alarms) for one in flawed}
-        return np.array([counts.get(image, (0, 0)) for image in self.ids])
+        _, false_alarms, misses = image_counts(self.result(way).uncapped, threshold)
+        return np.column_stack([misses, false_alarms])
 
-    def difference(self, pair: list[Trial], results: list[Evaluation]) -> Difference:
+    def difference(self, a: Trial, b: Trial) -> Difference:
         """The change in the goal, from the first trial to the second."""
+        images = len(self.result(a.nms).occupied)
         if self.goal == "mAP":
-            return Comparison(results[0], results[1], RESAMPLES, self.seed).difference
-        a, b = (
-            self._errors(result, trial.point.threshold) @ self.costs
-            for trial, result in zip(pair, results, strict=True)
-        )
-        samples = np.array([copies @ (b - a) for copies in draws(len(a), RESAMPLES, self.seed)])
-        return Difference.of(a.sum(), b.sum(), samples.astype(float), len(occupied(results[0])))
+            samples = self._mean_aps(b.nms) - self._mean_aps(a.nms)
+            return Difference.of(a.mean_ap, b.mean_ap, samples, images)
+        old, new = (self._errors(one.nms, one.point.threshold) @ self.costs for one in (a, b))
+        changes = [copies @ (new - old) for copies in draws(len(old), RESAMPLES, self.seed)]
+        return Difference.of(old.sum(), new.sum(), np.array(changes, float), images)
 
     def _loss(self, trial: Trial) -> float:
         return -trial.mean_ap if self.goal == "mAP" else trial.point.cost
@@ -287,16 +290,13 @@ class _Half:
         plain_first = sorted(trials, key=lambda t: abs(t.nms.iou_threshold - DEFAULT.iou_threshold))
         hard = [trial for trial in plain_first if trial.nms.kind == "hard"]
         steps = [hard[0], min(hard, key=self._loss), min([*hard, *plain_first], key=self._loss)]
-        ways = list(dict.fromkeys(step.nms for step in steps))
-        results = dict(zip(ways, self.evaluations(ways), strict=True))
-        choice = self.trial(DEFAULT, results[DEFAULT], DEFAULT_SCORE)
+        choice = self.trial(DEFAULT, DEFAULT_SCORE)
         if self.goal == "mAP":
             choice = replace(choice, point=hard[0].point)
         for step in steps:
             gain = self._loss(choice) - self._loss(step)
             if gain > LEAST_GAIN * (1 if self.goal == "mAP" else choice.point.cost):
-                found = self.difference([choice, step], [results[choice.nms], results[step.nms]])
-                choice = step if gain > found.samples.std() else choice
+                choice = step if gain > self.difference(choice, step).samples.std() else choice
         return choice
 
 

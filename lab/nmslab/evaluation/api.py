@@ -94,7 +94,7 @@ class Evaluation(Metrics):
 
     def bridge(self, to: str | Convention, iou: float | None = None) -> bridge.Bridge:
         """From `mean_ap` to another convention's, one rule at a time."""
-        return bridge.bridge(self, as_convention(to, iou))
+        return bridge.bridges(self, [as_convention(to, iou)])[0]
 
     def worst_images(
         self,

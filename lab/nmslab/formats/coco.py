@@ -4,22 +4,29 @@ import codecs
 import re
 import struct
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from io import SEEK_END, BytesIO
 from math import nan
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from nmslab.definitions.inputs import Floats
 from nmslab.definitions.table import ImageInfo
-from nmslab.formats.files import read_bytes
+from nmslab.formats.files import opened
 from nmslab.formats.raw import RawTable, distinct, numbered_in_order, recoded, upright
 
 Columns = tuple[NDArray[Any], ...]  # the four numbers, image ids, classes and scores
 BETWEEN_RECORDS = re.compile(rb"\}\s*,\s*\{")
 BATCH_BYTES = 100_000
+SHORTEST_RECORD = '{"image_id":0,"category_id":0,"bbox":[0,0,0,0],"score":0}'
+PACKED_BOX = np.dtype(
+    [("header", "u1"), ("sides", [("header", "u1"), ("value", ">f8")], 4), ("surplus", "u1")]
+)
 LABEL_STUDIO = re.compile(rb'"(rectanglelabels|original_width|completed_by|annotation_id)"')
 BEFORE_FILE = "\n"  # in an image's label, between its id and its file name
 
@@ -73,7 +80,8 @@ class Dataset(msgspec.Struct):
 
 def read_coco(path: Path, scored: bool) -> RawTable:
     """The ground truth, or with `scored` the detections."""
-    return _read(str(path), read_bytes(path).removeprefix(codecs.BOM_UTF8), scored)
+    with opened(path) as file:  # a pipe cannot be read again, as a fault needs
+        return _read(str(path), file if file.seekable() else BytesIO(file.read()), scored)
 
 
 def from_coco(content: Any, source: str, scored: bool) -> RawTable:
@@ -82,7 +90,7 @@ def from_coco(content: Any, source: str, scored: bool) -> RawTable:
     def plain(value: Any) -> Any:
         return value.tolist() if hasattr(value, "tolist") else str(value)
 
-    return _read(source, msgspec.json.encode(content, enc_hook=plain), scored)
+    return _read(source, BytesIO(msgspec.json.encode(content, enc_hook=plain)), scored)
 
 
 def _refuse_label_studio(path: str, data: bytes) -> None:
@@ -93,8 +101,12 @@ def _refuse_label_studio(path: str, data: bytes) -> None:
         ) from None
 
 
-def _read(path: str, data: bytes, scored: bool) -> RawTable:
+def _read(path: str, file: BinaryIO, scored: bool) -> RawTable:
     try:
+        if scored and (columns := _in_batches(file)):
+            return _records(path, columns, scored, "index")
+        file.seek(0)
+        data = file.read().removeprefix(codecs.BOM_UTF8)
         if not re.match(rb"\s*\[", data):
             return _dataset(path, _decode(path, data, Dataset), scored)
         if not scored:
@@ -103,7 +115,7 @@ def _read(path: str, data: bytes, scored: bool) -> RawTable:
                 f"{path} is a list, as COCO results are, but ground truth is an object with "
                 '"images" and "annotations". Are the two arguments swapped?'
             )
-        return _records(path, _in_batches(path, data), scored, "index")
+        return _records(path, _columns(_decode(path, data, list[Detection])), scored, "index")
     except struct.error:
         raise ValueError(f"{path} has an id over 64 bits long. Write it as a string.") from None
 
@@ -132,37 +144,65 @@ def _decode(path: str, data: bytes, shape: Any) -> Any:
         raise ValueError(f"{path}, line {line} is not valid JSON ({error}). {cause}") from None
 
 
-def _in_batches(path: str, data: bytes) -> list[Columns]:
-    """A list of results, a piece at a time: records that fit in the cache are twice as fast."""
+def _in_batches(file: BinaryIO) -> Columns | None:
+    """A list of results, a batch at a time: records that fit in the cache are twice as fast.
+
+    None if this is no list, if a cut fell inside a record, or if a record is bad.
+    """
+    room, count = file.seek(0, SEEK_END) // len(SHORTEST_RECORD), 0  # what stays empty is free
+    whole = [np.empty((4, room)), *(np.empty(room, code) for code in "qqd")]
     decoder = msgspec.json.Decoder(list[Detection], strict=False)
-    batches, start = [], data.index(b"[") + 1
     try:
-        while gap := BETWEEN_RECORDS.search(data, start + BATCH_BYTES):
-            batches.append(_columns(decoder.decode(b"[%b]" % data[start : gap.start() + 1])))
-            start = gap.end() - 1
-        return [*batches, _columns(decoder.decode(b"[" + data[start:]))]
+        for batch in _batches(file):
+            records = decoder.decode(batch)
+            for at, part in enumerate(_columns(records)):
+                if part.dtype == object:
+                    whole[at] = whole[at].astype(object, copy=False)
+                whole[at][..., count : count + len(records)] = part
+            count += len(records)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        # A cut fell inside a record, or a record is bad and its index in the file is wanted.
-        return [_columns(_decode(path, data, list[Detection]))]
+        return None
+    return tuple(column[..., :count] for column in whole)
+
+
+def _batches(file: BinaryIO) -> Iterator[bytes]:
+    """A JSON list, cut between its records into short lists."""
+    file.seek(0)
+    data = file.read(BATCH_BYTES).removeprefix(codecs.BOM_UTF8)
+    while more := file.read(max(BATCH_BYTES, len(data) // 2)):
+        if gap := BETWEEN_RECORDS.search(more):
+            yield b"%b%b}]" % (data, more[: gap.start()])
+            data = b"[" + more[gap.end() - 1 :]
+        else:
+            data += more
+    yield data
 
 
 def _columns(records: list[Any]) -> Columns:
-    boxes = [record.bbox for record in records]
-    sides = (
-        [box.x for box in boxes],
-        [box.y for box in boxes],
-        [box.width for box in boxes],
-        [box.height for box in boxes],
-    )
     ids = [record.image_id for record in records]
     if any(getattr(record, "file_name", None) for record in records[:1] + records[-1:]):
         ids = [f"{record.image_id}{BEFORE_FILE}{record.file_name or ''}" for record in records]
+    try:
+        image_ids = _array(ids, "q")
+    except struct.error:
+        if not any(isinstance(one, str) for one in ids):
+            raise
+        image_ids = np.array(ids, object)
     return (
-        np.array([_array(side, "d") for side in sides]),
-        np.array(ids, object) if str in set(map(type, ids)) else _array(ids, "q"),
+        _sides([record.bbox for record in records]),
+        image_ids,
         _array([record.category_id for record in records], "q"),
         _array([record.score for record in records], "d"),
     )
+
+
+def _sides(boxes: list[Box]) -> Floats:
+    """Shape (4, N). MessagePack gives each box the same length, so NumPy can read them at once."""
+    packed = msgspec.msgpack.encode(boxes)
+    records = np.frombuffer(
+        packed, PACKED_BOX, offset=len(packed) - len(boxes) * PACKED_BOX.itemsize
+    )
+    return records["sides"]["value"].T.astype(float, order="C")
 
 
 def _array(values: list[Any], code: str) -> NDArray[Any]:
@@ -170,10 +210,8 @@ def _array(values: list[Any], code: str) -> NDArray[Any]:
     return np.frombuffer(struct.pack(f"{len(values)}{code}", *values), code)
 
 
-def _records(path: str, batches: list[Columns], scored: bool, word: str) -> RawTable:
-    numbers, image_ids, classes, scores = (
-        np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True)
-    )
+def _records(path: str, columns: Columns, scored: bool, word: str) -> RawTable:
+    numbers, image_ids, classes, scores = columns
     names: dict[int, str] = {}
     if image_ids.dtype == object:  # file names, as Ultralytics writes them
         image_ids, names = numbered_in_order(list(map(str, image_ids)))
@@ -189,7 +227,8 @@ def _records(path: str, batches: list[Columns], scored: bool, word: str) -> RawT
         numbers.T,
         "xywh",
         image_ids,
-        {number: ImageInfo(names.get(number, "")) for number in distinct(image_ids)},
+        dict.fromkeys(distinct(image_ids), ImageInfo())
+        | {n: ImageInfo(name) for n, name in names.items()},
         classes,
         {},
         scores if scored else None,
@@ -200,14 +239,14 @@ def _records(path: str, batches: list[Columns], scored: bool, word: str) -> RawT
 
 def _dataset(path: str, dataset: Dataset, scored: bool) -> RawTable:
     records = dataset.annotations
-    raw = _records(path, [_columns(records)], scored, "annotation at index")
+    raw = _records(path, _columns(records), scored, "annotation at index")
     raw = _turned(raw, records)
     if raw.scores is not None:
         problem = "has no score. Are the two arguments swapped?"
         raw.refuse(np.isnan(raw.scores), problem)
     else:
-        crowd = np.array([bool(record.iscrowd) for record in records], bool)
-        area = np.array([nan if record.area is None else record.area for record in records], float)
+        crowd = np.array([record.iscrowd for record in records], bool)
+        area = _array([nan if record.area is None else record.area for record in records], "d")
         raw = replace(raw, columns={"crowd": crowd, "area": area})
     for key, entries in (("images", dataset.images), ("categories", dataset.categories)):
         for repeated, count in Counter(entry.id for entry in entries).most_common(1):
@@ -228,7 +267,7 @@ def _turned(raw: RawTable, records: list[Annotation]) -> RawTable:
     """CVAT writes a rotated box as it was before the turn, and the angle among its attributes."""
     degrees = np.zeros(len(records))
     for row, record in enumerate(records):
-        if isinstance(record.attributes, dict) and (turn := record.attributes.get("rotation")):
+        if type(record.attributes) is dict and (turn := record.attributes.get("rotation")):
             if type(turn) not in (int, float) or msgspec.json.decode(record.segmentation):
                 raise ValueError(
                     f"{raw.place(row)} has the rotation {turn!r}, and it is unclear whether its "

@@ -1,24 +1,34 @@
 """Find files, and turn their bytes into text."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".gif", ".avif")
 
 
-def read_bytes(path: str | Path) -> bytes:
+@contextmanager
+def opened(path: str | Path) -> Iterator[BinaryIO]:
+    """A file's bytes, for reading a piece at a time."""
     try:
         with open(path, "rb", buffering=0) as file:
-            return file.read()
+            yield file
     except OSError as error:
         raise ValueError(f"{path} cannot be read: {error.strerror}. Is the path right?") from None
+
+
+def read_bytes(path: str | Path) -> bytes:
+    with opened(path) as file:
+        return file.read()
 
 
 def read_text(path: str | Path) -> str:
     """UTF-8, with or without a byte-order mark."""
     data = read_bytes(path)
     try:
-        return data.decode("utf-8-sig")
+        return data.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise ValueError(f"{path}, line {line} is not UTF-8 text. Save it as UTF-8.") from None

@@ -19,7 +19,7 @@ def numbered(*columns: NDArray[Any]) -> tuple[NDArray[Any], list[Indices]]:
         for column in filled:
             present[column] = True
         place = np.cumsum(present) - 1
-        return np.flatnonzero(present), [place[c.astype(np.intp, copy=False)] for c in columns]
+        return np.flatnonzero(present), [place.take(c.astype(np.intp, copy=False)) for c in columns]
     # Rows mostly come image by image, so only the first of each run is looked up.
     together = np.concatenate(filled)
     starts = run_starts(together)
@@ -35,6 +35,19 @@ def run_starts(values: NDArray[Any]) -> Indices:
     return np.flatnonzero(begins)
 
 
+def spans(in_order: NDArray[Any], wanted: NDArray[Any]) -> tuple[Indices, Indices]:
+    """Where each wanted value begins among the sorted ones, and how often it occurs."""
+    first = np.searchsorted(in_order, wanted)
+    return first, np.searchsorted(in_order, wanted, side="right") - first
+
+
+def sum_before(counts: NDArray[Any]) -> Indices:
+    """For each place, and for the end, the sum of the counts before it."""
+    sums = np.zeros(len(counts) + 1, np.intp)
+    np.cumsum(counts, out=sums[1:])
+    return sums
+
+
 def runs(values: NDArray[Any]) -> tuple[Indices, Indices]:
     """For each row, its place in its run of equal values, and that run's length."""
     starts = run_starts(values)
@@ -44,7 +57,9 @@ def runs(values: NDArray[Any]) -> tuple[Indices, Indices]:
 
 def places_in(lengths: Indices, first: Indices | int = 0) -> Indices:
     """0, 1, ... up to each length in turn; each counted from `first`, if that is given."""
-    return np.arange(lengths.sum()) + np.repeat(first + lengths - np.cumsum(lengths), lengths)
+    places = (first + lengths - lengths.cumsum()).repeat(lengths)
+    places += np.arange(len(places))
+    return places
 
 
 def stable_sort(keys: Indices) -> tuple[Indices, Indices]:
@@ -61,14 +76,29 @@ def stable_sort(keys: Indices) -> tuple[Indices, Indices]:
     packed |= np.arange(len(keys))
     packed.sort()
     order = (packed & ((1 << bits) - 1)).astype(np.intp, copy=False)
-    return (packed >> bits).astype(keys.dtype, copy=False), order
+    packed >>= bits
+    return packed.astype(keys.dtype, copy=False), order
 
 
 def best_first(groups: Indices, values: NDArray[Any]) -> Indices:
-    """The order by group, and in a group by falling value. Ties keep their order."""
-    rising = np.argsort(values)
-    in_order = values[rising]
-    level = np.zeros(len(values), np.intp)
-    level[rising[1:]] = np.cumsum(in_order[1:] != in_order[:-1])
-    last_places = groups.astype(np.int64, copy=False) * len(values) + (len(values) - 1)
-    return stable_sort(last_places - level)[1]
+    """The order by group, and in a group by falling value. Ties keep their order.
+
+    One sort of integers does nearly all of it, with each value rounded to the bits that are free.
+    """
+    if not len(values):
+        return np.zeros(0, np.intp)
+    bits = min(max(63 - len(values).bit_length() - int(groups.max()).bit_length(), 0), 52)
+    below = np.multiply(values, -0.5, dtype=float)  # halved, so that no difference overflows
+    below -= below.min()
+    below /= below.max() or 1
+    below *= 2**bits - 1
+    keys = below.astype(np.int64)
+    keys |= groups.astype(np.int64, copy=False) << bits
+    keys, order = stable_sort(keys)
+    in_order = values[order]
+    merged = np.unique(keys[1:][(keys[1:] == keys[:-1]) & (in_order[1:] > in_order[:-1])])
+    if len(merged):  # the rounding made these keys equal, and their values are not
+        first, counts = spans(keys, merged)
+        again = places_in(counts, first)[::-1]
+        order[again] = order[again[np.lexsort((in_order[again], -keys[again]))]]
+    return order

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nmslab.definitions.inputs import Floats, Indices
-from nmslab.evaluation.engine.arrays import places_in
+from nmslab.evaluation.engine.arrays import places_in, sum_before
 from nmslab.evaluation.engine.conventions import Convention
 from nmslab.evaluation.engine.matching import Matches
 
@@ -23,101 +23,104 @@ class Averages:
 
 @dataclass(frozen=True)
 class Readings:
-    """The recall points, and for each class and point the true positives that it takes."""
+    """Each class's objects, the recall points, and the true positives that each point takes."""
 
     rules: Convention
+    objects: Floats  # NaN for none
     recalls: Floats
-    tps: Indices | None  # None for all-point AP
+    tps: Indices | None  # by class and point; None for all-point AP
+
+    @classmethod
+    def of(cls, n_gt: Indices, rules: Convention) -> "Readings":
+        """Where the rules read the curves of classes with so many objects."""
+        objects = np.where(n_gt, n_gt, np.nan)
+        if (points := rules.recall_points) is None:
+            return cls(rules, objects, np.zeros(0), None)
+        exact = rules.grid == "exact"
+        grid = np.arange(points) / (points - 1) if exact else np.linspace(0, 1, points)
+        whole = np.maximum(n_gt, 1)[:, None]
+        nearest = np.rint(grid * whole).astype(np.intp)
+        # Where the envelope steps down exactly on a point, trapezoids read the lower side.
+        short = np.less_equal if rules.integration == "trapezoids" else np.less
+        return cls(rules, objects, grid, np.maximum(nearest + short(nearest / whole, grid), 1))
 
 
-def averages(matches: Matches, rules: Convention) -> Averages:
-    """AP and recall in every setting."""
+class Tally:
+    """The matches of one size range and IoU threshold, laid out to be counted."""
+
+    def __init__(self, matches: Matches, size: int, bit: int) -> None:
+        here, self.class_starts = matches.entries(bit), matches.class_starts
+        self.places = matches.place[here]
+        self.tps = np.flatnonzero(matches.wanted[size][matches.truth_row[here]])
+        self.tp_entries, self.tp_places = here[self.tps], self.places[self.tps]
+        self.first_match = np.searchsorted(self.places, self.class_starts)
+        self.first_tp = np.searchsorted(self.tps, self.first_match)
+        self.found = np.diff(self.first_tp)
+
+    def by_class(self, values: np.ndarray) -> Indices:
+        """Each class's sum of these values, one for each true positive."""
+        return np.diff(sum_before(values)[self.first_tp])
+
+    def aps(
+        self, fps: np.ndarray, fps_before: Indices, needed: Readings, copies: Indices | None = None
+    ) -> Floats:
+        """Each class's AP.
+
+        fps: how many false positives each ranked detection would be if nothing were matched.
+        copies: how often each true positive counts, if not once.
+        """
+        matched = sum_before(fps[self.places])
+        earlier = fps_before[self.class_starts] - matched[self.first_match]
+        false = fps_before[self.tp_places] - matched[self.tps] - earlier[:-1].repeat(self.found)
+        found = self.found
+        if copies is not None:
+            found, false = self.by_class(copies), false.repeat(copies)
+        return class_aps(found, false, found + np.diff(earlier), needed)
+
+
+def averages(matches: Matches, rules: Convention, sizes: int | None = None) -> Averages:
+    """AP and recall in every setting, or only in the first `sizes` size ranges."""
     numbering, thresholds = matches.numbering, len(rules.iou_thresholds)
-    classes = len(numbering.classes)
-    per_class = np.bincount(numbering.found_class[matches.ranking], minlength=classes)
-    class_start = np.cumsum(per_class) - per_class
-    match_class = numbering.truth_class[matches.truth_row]
-    ap, recall = np.zeros((2, len(matches.wanted), thresholds, classes))
+    classes, wanted = len(numbering.classes), matches.wanted[:sizes]
+    ap, recall = np.zeros((2, len(wanted), thresholds, classes))
     recall_with = {most: np.zeros((thresholds, classes)) for most in FEWER_DETECTIONS}
-    for size, (wanted, in_size) in enumerate(zip(matches.wanted, matches.in_size, strict=True)):
-        n_gt = np.bincount(numbering.truth_class[wanted], minlength=classes)
-        objects, needed = np.where(n_gt, n_gt, np.nan), tp_needed(n_gt, rules)
-        # If nothing were matched, each detection of this size would be a false positive.
-        fps = np.concatenate([[0], np.cumsum(in_size)])
-        class_fps = fps[class_start + per_class] - fps[class_start]
-        fps = fps[matches.place + 1] - fps[class_start][match_class]
-        excused, is_tp = in_size[matches.place], wanted[matches.truth_row]
+    for size, (objects, fps) in enumerate(zip(wanted, matches.in_size, strict=False)):
+        needed = Readings.of(np.bincount(numbering.truth_class[objects], None, classes), rules)
+        fps_before = sum_before(fps)
         for threshold in range(thresholds):
-            bit = np.uint64(1 << (size * thresholds + threshold))
-            here = np.flatnonzero((matches.settings & bit) != 0)
-            false = fps[here] - _count_up(excused[here], match_class[here], classes)
-            kept = np.flatnonzero(is_tp[here])
-            tps = here[kept]
-            found = np.bincount(match_class[tps], minlength=classes)
-            detections = None
-            if rules.curve_end == "slope":
-                matched = np.bincount(match_class[here[excused[here]]], minlength=classes)
-                detections = found + class_fps - matched
-            ap[size, threshold] = class_aps(found, false[kept], objects, needed, detections)
-            recall[size, threshold] = found / objects
+            tally = Tally(matches, size, size * thresholds + threshold)
+            ap[size, threshold] = tally.aps(fps, fps_before, needed)
+            recall[size, threshold] = tally.found / needed.objects
             for most in FEWER_DETECTIONS if size == 0 else ():
-                early = tps[matches.local_rank[tps] < most]
-                recall_with[most][threshold] = (
-                    np.bincount(match_class[early], None, classes) / objects
-                )
+                early = matches.local_rank[tally.tp_entries] < most
+                recall_with[most][threshold] = tally.by_class(early) / needed.objects
     return Averages(ap, recall, recall_with)
 
 
-def _count_up(flags: np.ndarray, sorted_classes: Indices, classes: int) -> Indices:
-    """The running count of flags, starting afresh with each class."""
-    total = np.concatenate([[0], np.cumsum(flags)])
-    return total[1:] - total[np.searchsorted(sorted_classes, np.arange(classes))][sorted_classes]
-
-
-def tp_needed(n_gt: Indices, rules: Convention) -> Readings:
-    """Where the rules read the curves of classes with so many objects."""
-    if (points := rules.recall_points) is None:
-        return Readings(rules, np.zeros(0), None)
-    exact = rules.grid == "exact"
-    grid = np.arange(points) / (points - 1) if exact else np.linspace(0, 1, points)
-    objects = np.maximum(n_gt, 1)[:, None]
-    nearest = np.rint(grid * objects).astype(np.intp)
-    # Where the envelope steps down exactly on a point, trapezoids read the lower side.
-    short = np.less_equal if rules.integration == "trapezoids" else np.less
-    return Readings(rules, grid, np.maximum(nearest + short(nearest / objects, grid), 1))
-
-
-def class_aps(
-    found: Indices,
-    false: Indices,
-    objects: Floats,
-    needed: Readings,
-    detections: Indices | None = None,
-) -> Floats:
+def class_aps(found: Indices, false: Indices, detections: Indices, needed: Readings) -> Floats:
     """Each class's AP, from its number of true positives and the false positives above each.
 
-    A curve that ends in a slope also needs `detections`: each class's true and false positives.
+    `detections`, each class's true and false positives, gives the start of a curve's slope.
     """
-    tp_class = np.repeat(np.arange(len(found)), found)
+    tp_class = np.arange(len(found)).repeat(found)
     tps = places_in(found, 1)
     # Complex numbers compare by their real part first, so this maximum restarts with each class.
-    keyed = 1j * (tps / (tps + false)) - tp_class
-    envelope = np.maximum.accumulate(keyed[::-1])[::-1].imag
-    slope, rest = np.zeros(len(found)), 1 - found / objects
+    keyed = np.zeros(len(tps) + 1, complex)
+    keyed.real[:-1], keyed.imag[:-1] = len(found) - tp_class, tps / (tps + false)
+    envelope = np.maximum.accumulate(keyed[::-1])[::-1].imag  # it ends with a 0
+    slope, rest = np.zeros(len(found)), 1 - found / needed.objects
     if needed.rules.curve_end == "slope":
-        if detections is None:
-            raise TypeError("A curve that ends in a slope needs each class's number of detections")
         np.divide(found / np.maximum(detections, 1), rest, out=slope, where=rest > 0)
     if needed.tps is None:
-        return np.bincount(tp_class, envelope, len(found)) / objects + slope * rest**2 / 2
+        areas = np.bincount(tp_class, envelope[:-1], len(found)) / needed.objects
+        return areas + slope * rest**2 / 2
     reached = needed.tps <= found[:, None]
-    where = np.where(reached, (np.cumsum(found) - found - 1)[:, None] + needed.tps, -1)
-    heights = np.append(envelope, 0)[where]
+    heights = envelope[np.where(reached, (found.cumsum() - found - 1)[:, None] + needed.tps, -1)]
     if slope.any():
         heights = np.where(reached, heights, slope[:, None] * (1 - needed.recalls))
     if needed.rules.integration == "trapezoids":
         heights = (heights[:, 1:] + heights[:, :-1]) / 2
-    return heights.mean(axis=1) + 0 * objects
+    return heights.mean(axis=1) + 0 * needed.objects
 
 
 def mean_over_classes(values: Floats, empty: float = np.nan) -> float:

@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 
 from nmslab.definitions.inputs import Flags, Floats, Indices
 from nmslab.definitions.table import BoxTable
-from nmslab.evaluation.engine.arrays import best_first, numbered, run_starts, runs, stable_sort
+from nmslab.evaluation.engine.arrays import (
+    best_first,
+    numbered,
+    run_starts,
+    runs,
+    stable_sort,
+    sum_before,
+)
 from nmslab.evaluation.engine.conventions import SIZES, Convention
 from nmslab.evaluation.engine.pairs import close_pairs
 
@@ -37,6 +44,10 @@ class Numbering:
         classes, (truth_class, found_class) = numbered(truth.classes, found.classes)
         return cls(images, classes, truth_image, truth_class, found_image, found_class)
 
+    def groups(self, images: Indices, classes: Indices) -> Indices:
+        """One number for each image and class. Rows mostly come image by image, and so do these."""
+        return images.astype(np.int64, copy=False) * len(self.classes) + classes
+
 
 @dataclass(frozen=True)
 class Matches:
@@ -44,6 +55,7 @@ class Matches:
 
     numbering: Numbering
     ranking: Indices  # the rows of the detections within the cap: by class, then by rank
+    class_starts: Indices  # where each class begins in `ranking`, and where the last ends
     in_size: list[Flags]  # for each size range, whether each of `ranking` counts if unmatched
     wanted: list[Flags]  # for each size range, whether each ground-truth box is there to be found
     # One entry for each pair that is a match in some setting, in the order of `ranking`:
@@ -52,31 +64,34 @@ class Matches:
     local_rank: Indices  # among the detections of its image and class
     settings: Settings
 
+    def entries(self, bit: int) -> Indices:
+        """Which of those entries are matches in one setting."""
+        return np.flatnonzero((self.settings & np.uint64(1 << bit)) != 0)
+
 
 def match(truth: BoxTable, found: BoxTable, rules: Convention) -> Matches:
     """Rank the detections, list the pairs that are close enough, and match those greedily."""
+    _check_tables(truth, found, rules)
     numbering = Numbering.of(truth, found)
     ranking, deleted = _ranking(found, numbering, rules), _deleted(truth, numbering, rules)
     if rules.image_cap is not None:
         cap = np.bincount(numbering.truth_image[~deleted]).max(initial=rules.image_cap)
         ranking = ranking[_best_of_each_image(found, numbering, cap)[ranking]]
-    group_of = numbering.found_class * len(numbering.images) + numbering.found_image
-    groups, places = stable_sort(group_of[ranking])
-    local_ranks = runs(groups)[0]
-    if rules.cap is not None and local_ranks.max(initial=0) >= rules.cap:
-        within = local_ranks < rules.cap
-        stays = np.zeros(len(ranking), bool)
-        stays[places[within]] = True
-        groups, local_ranks = groups[within], local_ranks[within]
-        ranking, places = ranking[stays], (np.cumsum(stays) - 1)[places[within]]
+    groups, places = stable_sort(
+        numbering.groups(numbering.found_image, numbering.found_class)[ranking]
+    )
+    if rules.cap is not None and (over := groups[rules.cap :] == groups[: -rules.cap]).any():
+        within, stays = np.ones((2, len(ranking)), bool)
+        within[rules.cap :], stays[places[rules.cap :][over]] = ~over, False
+        groups, ranking, places = groups[within], ranking[stays], sum_before(stays)[places[within]]
 
-    truth_groups = numbering.truth_class * len(numbering.images) + numbering.truth_image
+    truth_groups = numbering.groups(numbering.truth_image, numbering.truth_class)
     truth_groups[deleted] = -1  # a group without detections
     thresholds = np.array(rules.iou_thresholds, rules.floats).astype(float)
     if rules.iou_tie == "last":  # pycocotools lets an IoU of 1 be a little short
         thresholds = np.minimum(thresholds, 1 - 1e-10)
-    pairs = close_pairs(truth, truth_groups, found, ranking[places], groups, rules, thresholds[0])
-    detection, truth_row, iou = _by_preference(*pairs, rules)
+    close = close_pairs(truth, truth_groups, found, ranking[places], groups, rules, thresholds[0])
+    detection, truth_row, iou = _by_preference(*close, rules)
 
     optional, wanted, in_size = _what_counts(truth, found.box_area[ranking], rules)
     wanted = [flags & ~deleted for flags in wanted]
@@ -84,12 +99,27 @@ def match(truth: BoxTable, found: BoxTable, rules: Convention) -> Matches:
     taken = _greedy(groups[detection], detection, truth_row, possible, preferred, optional)
 
     matches = np.flatnonzero(taken)
-    place, order = stable_sort(places[detection[matches]])
-    matches = matches[order]
-    ranks = local_ranks[detection[matches]]
-    return Matches(
-        numbering, ranking, in_size, wanted, place, truth_row[matches], ranks, taken[matches]
-    )
+    detection, truth_row, taken = detection[matches], truth_row[matches], taken[matches]
+    ranks = detection - np.searchsorted(groups, truth_groups)[truth_row]
+    place, order = stable_sort(places[detection])
+    ranked_classes = numbering.found_class[ranking if len(ranking) < len(found) else slice(None)]
+    starts = sum_before(np.bincount(ranked_classes, minlength=len(numbering.classes)))
+    pairs = place, truth_row[order], ranks[order], taken[order]
+    return Matches(numbering, ranking, starts, in_size, wanted, *pairs)
+
+
+def _check_tables(truth: BoxTable, found: BoxTable, rules: Convention) -> None:
+    if found.scores is None:
+        swapped = " Are the two arguments swapped?" if truth.scores is not None else ""
+        raise ValueError(f"The detections have no scores, so they cannot be ranked.{swapped}")
+    for name in ("image_ids", "classes") if len(truth) and len(found) else ():
+        if len({getattr(table, name).dtype.kind == "U" for table in (truth, found)}) > 1:
+            raise ValueError(f"{name} are strings in one table and numbers in the other")
+    if truth.normalised and rules.pixels == "inclusive":
+        raise ValueError(
+            f"The {rules.name} convention adds one pixel to each side, and these boxes are not in "
+            "pixels. Give the images' folder with --images, or use the coco or course convention."
+        )
 
 
 def _ranking(found: BoxTable, numbering: Numbering, rules: Convention) -> Indices:
@@ -152,7 +182,7 @@ def _what_counts(
 def _settings(iou: Floats, thresholds: Floats, wanted: list[Flags]) -> tuple[Settings, Settings]:
     """For each pair: the settings in which its IoU is enough, and those that want its object."""
     one = np.uint64(1)
-    reached = (one << np.searchsorted(thresholds, iou, side="right").astype(np.uint64)) - one
+    reached = (one << (iou >= thresholds[:, None]).sum(axis=0, dtype=np.uint8)) - one
     possible, preferred = np.zeros_like(reached), np.zeros_like(reached)
     for size, flags in enumerate(wanted):
         shifted = reached << np.uint64(size * len(thresholds))
@@ -186,9 +216,10 @@ def _greedy(
     satisfied, used = np.zeros(len(group), np.uint64), np.zeros(len(optional), np.uint64)
     for start, stop in pairwise([*run_starts(turns).tolist(), len(turns)]):
         turn = slice(start, stop)
-        offers[turn] &= ~(satisfied[bidder[turn]] | used[box[turn]])
-        satisfied[bidder[turn]] |= offers[turn]
-        used[box[turn]] |= offers[turn] * uses_up[turn]
+        has, gone = satisfied[bidder[turn]], used[box[turn]]
+        offers[turn] &= ~(has | gone)
+        satisfied[bidder[turn]] = has | offers[turn]
+        used[box[turn]] = gone | offers[turn] * uses_up[turn]
     taken = np.zeros(2 * len(group), np.uint64)
     taken[made] = offers
     return taken[: len(group)] | taken[len(group) :]

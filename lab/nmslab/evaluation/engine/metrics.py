@@ -27,10 +27,9 @@ class Metrics:
     """Each class's AP and recall under one convention. `Evaluation` adds the explanations."""
 
     def __init__(self, truth: BoxTable, found: BoxTable, convention: Convention) -> None:
-        _check_tables(truth, found, convention)
         self.truth, self.found, self.convention = truth, found, convention
-        self.scores = np.asarray(found.scores)
         self.matches = match(truth, found, convention)
+        self.scores = np.asarray(found.scores)
         self.numbering = self.matches.numbering
         self.averages = averages(self.matches, convention)
 
@@ -49,6 +48,11 @@ class Metrics:
         """How many ground-truth boxes of each class are there to be found."""
         wanted = self.numbering.truth_class[self.matches.wanted[0]]
         return np.bincount(wanted, minlength=len(self.numbering.classes))
+
+    @cached_property
+    def occupied(self) -> Indices:
+        """The places of the images that have an object to find."""
+        return np.unique(self.numbering.truth_image[self.matches.wanted[0]])
 
     @property
     def class_aps(self) -> Floats:
@@ -94,23 +98,15 @@ class Metrics:
         """The matching over all sizes, at the convention's first or another IoU threshold."""
         if threshold not in range(len(self.convention.iou_thresholds)):
             raise ValueError(f"threshold is {threshold!r}, not an index into iou_thresholds")
-        matches = self.matches
-        here = (matches.settings & np.uint64(1 << threshold)) != 0
+        return self._claims_at(threshold) if threshold else self._first_claims
+
+    @cached_property
+    def _first_claims(self) -> Claims:
+        return self._claims_at(0)
+
+    def _claims_at(self, threshold: int) -> Claims:
+        matches, here = self.matches, self.matches.entries(threshold)
         places, rows = matches.place[here], matches.truth_row[here]
         taken, counts = np.full(len(matches.ranking), -1), matches.in_size[0].copy()
         taken[places], counts[places] = rows, matches.wanted[0][rows]
         return Claims(matches.ranking[counts], taken[counts], matches.wanted[0])
-
-
-def _check_tables(truth: BoxTable, found: BoxTable, rules: Convention) -> None:
-    if found.scores is None:
-        swapped = " Are the two arguments swapped?" if truth.scores is not None else ""
-        raise ValueError(f"The detections have no scores, so they cannot be ranked.{swapped}")
-    for name in ("image_ids", "classes") if len(truth) and len(found) else ():
-        if len({getattr(table, name).dtype.kind == "U" for table in (truth, found)}) > 1:
-            raise ValueError(f"{name} are strings in one table and numbers in the other")
-    if truth.normalised and rules.pixels == "inclusive":
-        raise ValueError(
-            f"The {rules.name} convention adds one pixel to each side, and these boxes are not in "
-            "pixels. Give the images' folder with --images, or use the coco or course convention."
-        )

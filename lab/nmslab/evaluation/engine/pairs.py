@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from nmslab.definitions.boxes import area, intersection
-from nmslab.definitions.inputs import Floats, Indices
+from nmslab.definitions.inputs import Boxes, Floats, Indices
 from nmslab.definitions.table import BoxTable
-from nmslab.evaluation.engine.arrays import places_in
+from nmslab.evaluation.engine.arrays import places_in, spans, stable_sort
 from nmslab.evaluation.engine.conventions import Convention
 
 BATCH = 2**16  # pairs at a time: small enough for the processor's cache
@@ -23,24 +23,24 @@ def close_pairs(
     rules: Convention,
     least: float,
 ) -> tuple[Indices, Indices, Floats]:
-    """Each pair in one group whose IoU is at least `least`, by ground-truth row.
+    """Each pair in one group whose IoU is at least `least`, by group and ground-truth row.
 
     `found_rows` lists the detections in the order of their `found_groups`, which are sorted.
     Returns the pairs' places in that list, their ground-truth rows and their IoUs.
     """
-    first = np.searchsorted(found_groups, truth_groups)
-    counts = np.searchsorted(found_groups, truth_groups, side="right") - first
+    truth_groups, truth_rows = stable_sort(truth_groups)
+    first, counts = spans(found_groups, truth_groups)
     reach = int(rules.pixels == "inclusive") if least > 0 else np.inf
-    left, right = (found.xyxy[:, side][found_rows] for side in (0, 2))
+    (left, _, right, _), (own_left, _, own_right, _) = found.xyxy.T, truth.xyxy.T
     batches = []
     for batch in _batches(counts):
-        places = places_in(counts[batch], first[batch])
-        rows = np.repeat(batch, counts[batch])
-        near = left[places] <= (truth.xyxy[batch, 2] + reach).repeat(counts[batch])
-        near &= right[places] >= (truth.xyxy[batch, 0] - reach).repeat(counts[batch])
+        places, objects = places_in(counts[batch], first[batch]), truth_rows[batch]
+        rows, detections = objects.repeat(counts[batch]), found_rows[places]
+        near = left[detections] <= (own_right[objects] + reach).repeat(counts[batch])
+        near &= right[detections] >= (own_left[objects] - reach).repeat(counts[batch])
         near = np.flatnonzero(near)
         places, rows = places[near], rows[near]
-        ious = pair_ious(truth, rows, found, found_rows[places], rules)
+        ious = pair_ious(truth, rows, found, detections[near], rules)
         close = np.flatnonzero(ious >= least)
         batches.append((places[close], rows[close], ious[close]))
     places, rows, ious = map(np.concatenate, zip(*batches, strict=True))
@@ -52,11 +52,16 @@ def _batches(counts: Indices) -> Iterator[Indices]:
     yield from np.split(np.arange(len(counts)), ends)
 
 
+def _taken(boxes: Boxes, rows: Indices) -> Boxes:
+    """`take` is quicker, but first copies all of an array that is not stored row by row."""
+    return boxes.take(rows, axis=0) if boxes.flags.c_contiguous else boxes[rows]
+
+
 def pair_ious(
     truth: BoxTable, truth_rows: Indices, found: BoxTable, found_rows: Indices, rules: Convention
 ) -> Floats:
     """The IoU of each pair under the rules. With a crowd, only the detection's own area counts."""
-    a, b = found.xyxy.take(found_rows, axis=0), truth.xyxy.take(truth_rows, axis=0)
+    a, b = _taken(found.xyxy, found_rows), _taken(truth.xyxy, truth_rows)
     if rules.pixels == "inclusive":
         a[:, 2:] += 1
         b[:, 2:] += 1

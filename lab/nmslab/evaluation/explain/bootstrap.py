@@ -4,12 +4,14 @@ Matching never crosses images, so a resample needs no new matches: an image that
 times counts each of its true positives, false positives and objects three times.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from nmslab.definitions.inputs import Floats, Indices, as_count, as_cutoff
-from nmslab.evaluation.engine.averages import class_aps, mean_over_classes, tp_needed
+from nmslab.evaluation.engine.arrays import sum_before
+from nmslab.evaluation.engine.averages import Readings, Tally, mean_over_classes
 from nmslab.evaluation.engine.metrics import Metrics
 from nmslab.text.numbers import decimal
 
@@ -39,10 +41,7 @@ def interval(metrics: Metrics, level: float, resamples: int, seed: int) -> Inter
     """
     if not 0 < as_cutoff(level, "level") < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.95, but is {level}")
-    rng, images = np.random.default_rng(seed), len(metrics.numbering.images)
-    recount = Recount(metrics)
-    draws = (rng.integers(images, size=images) for _ in range(as_count(resamples, "resamples", 2)))
-    samples = np.array([recount.mean_ap(np.bincount(draw, minlength=images)) for draw in draws])
+    samples = resampled(metrics, as_count(resamples, "resamples", 2), seed)
     samples = samples[~np.isnan(samples)]
     shares = [(1 - level) / 2, 0.5, (1 + level) / 2]
     marks = np.quantile(samples if len(samples) else [np.nan], shares)
@@ -50,36 +49,31 @@ def interval(metrics: Metrics, level: float, resamples: int, seed: int) -> Inter
     return Interval(metrics.mean_ap, low, high, level, samples)
 
 
+def draws(images: int, resamples: int, seed: int) -> Iterator[Indices]:
+    """For each resample, how many copies of each image it holds."""
+    rng = np.random.default_rng(seed)
+    for _ in range(resamples):
+        yield np.bincount(rng.integers(images, size=images), minlength=images)
+
+
+def resampled(metrics: Metrics, resamples: int, seed: int) -> Floats:
+    """The mAP of each resample; NaN if it has no object."""
+    recount, images = Recount(metrics), len(metrics.numbering.images)
+    return np.array([recount.mean_ap(copies) for copies in draws(images, resamples, seed)])
+
+
 class Recount:
     """An evaluation's matches, laid out to be counted again and again."""
 
     def __init__(self, metrics: Metrics) -> None:
         matches, numbering, self.rules = metrics.matches, metrics.numbering, metrics.convention
-        wanted, ranked_class = matches.wanted[0], numbering.found_class[matches.ranking]
-        self.truth_image, self.truth_class = (
-            numbering.truth_image[wanted],
-            numbering.truth_class[wanted],
-        )
+        wanted, images = matches.wanted[0], numbering.found_image[matches.ranking]
+        self.truth_image = numbering.truth_image[wanted]
+        self.truth_class, self.classes = numbering.truth_class[wanted], len(numbering.classes)
         # One more image, which is never drawn, holds the detections that are never false positives.
-        self.fp_image = np.where(
-            matches.in_size[0], numbering.found_image[matches.ranking], len(numbering.images)
-        )
-        self.class_start = np.searchsorted(ranked_class, np.arange(len(numbering.classes)))
-        self.by_threshold = []
-        for threshold in range(len(self.rules.iou_thresholds)):
-            here = (matches.settings & np.uint64(1 << threshold)) != 0
-            places, rows = matches.place[here], matches.truth_row[here]
-            tps = np.flatnonzero(wanted[rows])
-            self.by_threshold.append(
-                (
-                    self.fp_image[places],
-                    np.searchsorted(places, self.class_start),
-                    tps,
-                    places[tps],
-                    numbering.truth_image[rows[tps]],
-                    numbering.truth_class[rows[tps]],
-                )
-            )
+        self.fp_image = np.where(matches.in_size[0], images, len(numbering.images))
+        tallies = [Tally(matches, 0, bit) for bit in range(len(self.rules.iou_thresholds))]
+        self.tallies = [(tally, images[tally.tp_places]) for tally in tallies]
 
     def mean_ap(self, copies: Indices) -> float:
         """The mAP of a data set with so many copies of each image."""
@@ -87,21 +81,9 @@ class Recount:
 
     def class_aps(self, copies: Indices) -> Floats:
         """Each class's AP in such a data set; NaN if it has no object there."""
-        classes, copies = len(self.class_start), np.append(copies, 0)
-        n_gt = np.bincount(self.truth_class, copies[self.truth_image], classes).astype(np.intp)
-        objects, needed = np.where(n_gt, n_gt, np.nan), tp_needed(n_gt, self.rules)
-        seen, aps = _sum_before(copies.take(self.fp_image)), []
-        for match_image, first_match, tps, tp_place, tp_image, tp_class in self.by_threshold:
-            matched, repeats = _sum_before(copies[match_image]), copies[tp_image]
-            earlier_classes = seen[self.class_start] - matched[first_match]
-            false = seen[tp_place] - matched[tps] - earlier_classes[tp_class]
-            found = np.bincount(tp_class, repeats, classes).astype(np.intp)
-            detections = found + np.diff(earlier_classes, append=seen[-1] - matched[-1])
-            aps.append(class_aps(found, false.repeat(repeats), objects, needed, detections))
+        n_gt = np.bincount(self.truth_class, copies[self.truth_image], self.classes)
+        needed = Readings.of(n_gt.astype(np.intp), self.rules)
+        fps = np.append(copies, 0).take(self.fp_image)
+        fps_before = sum_before(fps)
+        aps = [tally.aps(fps, fps_before, needed, copies[own]) for tally, own in self.tallies]
         return np.mean(aps, axis=0)
-
-
-def _sum_before(counts: Indices) -> Indices:
-    sums = np.zeros(len(counts) + 1, np.intp)
-    np.cumsum(counts, out=sums[1:])
-    return sums

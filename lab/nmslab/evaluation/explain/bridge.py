@@ -1,9 +1,12 @@
 """From one convention's number to another's, one rule at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from nmslab.evaluation.engine.averages import averages, mean_over_classes
 from nmslab.evaluation.engine.conventions import Convention
+from nmslab.evaluation.engine.matching import match
 from nmslab.evaluation.engine.metrics import Metrics
 from nmslab.text.numbers import decimal
 from nmslab.text.tables import Rows, aligned
@@ -82,15 +85,40 @@ def _remoteness(rules: Convention) -> tuple[bool, ...]:
     return rules.grid == "linspace", rules.integration == "trapezoids", rules.curve_end == "slope"
 
 
-def bridge(metrics: Metrics, to: Convention) -> Bridge:
-    """Evaluate again after each rule that differs."""
-    rules, last, steps = metrics.convention, metrics.mean_ap, []
+def bridges(metrics: Metrics, targets: Sequence[Convention]) -> list[Bridge]:
+    """Evaluate again after each rule that differs. Steps that match alike share their matches."""
+    start = replace(metrics.convention, name="")
+    ways = [_way(start, to) for to in targets]
+    alike: dict[Convention, set[Convention]] = {_matching(start): set()}
+    for rules in (rules for way in ways for rules in way.values()):
+        alike.setdefault(_matching(rules), set()).add(rules)
+    mean_aps = {}
+    for matching, members in alike.items():
+        known = matching == _matching(start)
+        matches = metrics.matches if known else match(metrics.truth, metrics.found, matching)
+        for rules in members:
+            mean_aps[rules] = mean_over_classes(averages(matches, rules, 1).ap[0].mean(axis=0))
+    found = []
+    for to, way in zip(targets, ways, strict=True):
+        last, steps = metrics.mean_ap, []
+        for rule, rules in way.items():
+            values, value = (getattr(start, rule), getattr(to, rule)), mean_aps[rules]
+            steps.append(RuleChange(rule, *values, value, value - last))
+            last = value
+        found.append(Bridge(metrics.convention.name, to.name, metrics.mean_ap, steps))
+    return found
+
+
+def _way(rules: Convention, to: Convention) -> dict[str, Convention]:
+    """Each rule that differs, and the convention once it has changed too."""
+    way = {}
     # The way back retraces the way there, so the grid changes while there are points on it.
     for rule in reversed(RULES) if _remoteness(to) > _remoteness(rules) else RULES:
-        before, after = getattr(rules, rule), getattr(to, rule)
-        if before != after:
-            rules = replace(rules, name=to.name, **{rule: after})
-            value = Metrics(metrics.truth, metrics.found, rules).mean_ap
-            steps.append(RuleChange(rule, before, after, value, value - last))
-            last = value
-    return Bridge(metrics.convention.name, to.name, metrics.mean_ap, steps)
+        if getattr(rules, rule) != getattr(to, rule):
+            way[rule] = rules = replace(rules, **{rule: getattr(to, rule)})
+    return way
+
+
+def _matching(rules: Convention) -> Convention:
+    """The convention without the rules that only measure the curve."""
+    return replace(rules, curve_end="drop", integration="mean", grid="exact", recall_points=None)

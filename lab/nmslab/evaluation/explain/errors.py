@@ -6,8 +6,8 @@ import numpy as np
 
 from nmslab.definitions.errors import BACKGROUND_IOU, ERROR_TYPES
 from nmslab.definitions.inputs import Flags, Floats, Indices
-from nmslab.evaluation.engine.arrays import best_first, run_starts, stable_sort
-from nmslab.evaluation.engine.averages import class_aps, mean_over_classes, tp_needed
+from nmslab.evaluation.engine.arrays import best_first, places_in, run_starts, stable_sort
+from nmslab.evaluation.engine.averages import Readings, class_aps, mean_over_classes
 from nmslab.evaluation.engine.metrics import Metrics
 from nmslab.evaluation.engine.pairs import close_pairs
 from nmslab.text.numbers import decimal
@@ -125,9 +125,8 @@ def _fixed(metrics: Metrics, boxes: BoxErrors, kind: int) -> float:
     if kind == CLASSIFICATION:
         order = order[best_first(classes[order], metrics.scores[boxes.rows[order]])]
     classes, tps = classes[order], np.flatnonzero((fixed | (boxes.types == TRUE_POSITIVE))[order])
-    above = tps - np.searchsorted(classes, classes[tps])
-    false = above - (np.arange(len(tps)) - np.searchsorted(classes[tps], classes[tps]))
-    found = np.bincount(classes[tps], minlength=len(n_gt))
-    objects, needed = np.where(n_gt, n_gt, np.nan), tp_needed(n_gt, metrics.convention)
-    detections = np.bincount(classes, minlength=len(n_gt))
-    return mean_over_classes(class_aps(found, false, objects, needed, detections))
+    starts = np.searchsorted(classes, np.arange(len(n_gt) + 1))
+    found = np.diff(np.searchsorted(tps, starts))
+    false = tps - places_in(found, starts[:-1])
+    needed = Readings.of(n_gt, metrics.convention)
+    return mean_over_classes(class_aps(found, false, np.diff(starts), needed))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nmslab.definitions.inputs import as_count
+from nmslab.definitions.inputs import Indices, as_count
 from nmslab.definitions.table import ImageInfo
 from nmslab.evaluation.engine.metrics import Metrics
 from nmslab.scenes import Scene
@@ -40,23 +40,29 @@ class WorstImages(list[ImageErrors]):
         )
 
 
-def worst_images(
-    metrics: Metrics, count: int, least_score: float, miss_cost: float, false_alarm_cost: float
-) -> WorstImages:
-    """The costliest images first, and equals by id. One that costs nothing is not listed."""
-    numbering, claims, ids = metrics.numbering, metrics.claims(), metrics.numbering.images.tolist()
+def image_counts(metrics: Metrics, least_score: float) -> tuple[Indices, Indices, Indices]:
+    """Each image's true positives, false positives and false negatives at a score threshold."""
+    numbering, claims = metrics.numbering, metrics.claims()
     kept, tp = metrics.scores[claims.rows] >= least_score, claims.taken >= 0
     n_tp, n_fp, objects = (
-        np.bincount(images, minlength=len(ids))
+        np.bincount(images, minlength=len(numbering.images))
         for images in (
             numbering.found_image[claims.rows[kept & tp]],
             numbering.found_image[claims.rows[kept & ~tp]],
             numbering.truth_image[claims.wanted],
         )
     )
-    costs = miss_cost * (objects - n_tp) + false_alarm_cost * n_fp
+    return n_tp, n_fp, objects - n_tp
+
+
+def worst_images(
+    metrics: Metrics, count: int, least_score: float, miss_cost: float, false_alarm_cost: float
+) -> WorstImages:
+    """The costliest images first, and equals by id. One that costs nothing is not listed."""
+    ids, (n_tp, n_fp, n_fn) = metrics.numbering.images.tolist(), image_counts(metrics, least_score)
+    costs = miss_cost * n_fn + false_alarm_cost * n_fp
     worst = np.argsort(-costs, kind="stable")[: as_count(count, "count")]
-    columns = n_tp, n_fp, objects - n_tp, costs
+    columns = n_tp, n_fp, n_fn, costs
     return WorstImages(
         ImageErrors(ids[at], _info(metrics, ids[at]).name, *(c[at].item() for c in columns))
         for at in worst[costs[worst] > 0]

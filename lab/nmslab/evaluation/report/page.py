@@ -35,7 +35,7 @@ def report_page(
             result.confusion(miss_cost=miss_cost, false_alarm_cost=false_alarm_cost)
         ),
         "Curves": gallery.curves(result, point.threshold),
-        "Conventions": sections.bridges(result),
+        "Conventions": sections.conventions(result),
         "Worst images": gallery.worst_images(result, point.threshold, *costs, call),
     }
     return document(title, sections.overview(result), parts)

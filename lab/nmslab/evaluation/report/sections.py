@@ -7,7 +7,7 @@ import numpy as np
 
 from nmslab.definitions.operating import OperatingPoint
 from nmslab.evaluation import CONVENTIONS, Evaluation
-from nmslab.evaluation.explain.bridge import Bridge, wording
+from nmslab.evaluation.explain.bridge import Bridge, bridges, wording
 from nmslab.evaluation.explain.confusion import Confusion
 from nmslab.evaluation.explain.counted import cap_in_words
 from nmslab.evaluation.explain.curves import class_rows, headline
@@ -152,11 +152,11 @@ def confusion(found: Confusion) -> Markup:
     )
 
 
-def bridges(result: Evaluation) -> Markup:
+def conventions(result: Evaluation) -> Markup:
     """The way to each other convention. One that counts whole pixels needs boxes in pixels."""
     targets = [
-        name
-        for name, rules in CONVENTIONS.items()
+        rules
+        for rules in CONVENTIONS.values()
         if rules != result.convention
         and not (result.truth.normalised and rules.pixels == "inclusive")
     ]
@@ -167,7 +167,7 @@ def bridges(result: Evaluation) -> Markup:
             "The boxes stay the same, and one rule changes in each row. "
             "The effect of a rule depends on which rules were changed before it.",
         ),
-        tag("div", [_bridge(result.bridge(name)) for name in targets], class_="pair"),
+        tag("div", [_bridge(one) for one in bridges(result, targets)], class_="pair"),
     )
 
 
