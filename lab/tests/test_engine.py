@@ -10,7 +10,7 @@ import nmslab
 from nmslab import BoxTable
 from nmslab.evaluation import CONVENTIONS, Evaluation
 from nmslab.evaluation.engine import pairs
-from nmslab.evaluation.engine.arrays import stable_sort
+from nmslab.evaluation.engine.arrays import best_first, stable_sort
 
 B, FAR = (0, 0, 10, 10), (50, 50, 60, 60)
 
@@ -131,3 +131,22 @@ def test_keys_too_large_to_pack_still_sort_stably():
 def test_a_bad_table_is_refused_with_its_cause(make, words):
     with pytest.raises(ValueError, match=words):
         make()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [0.5, np.nextafter(0.5, 1), np.nextafter(0.5, 0), 0.0, -0.0, 1e9],
+        [-1.7e308, 1.7e308, 5e-324, 0, 1],
+        [2**62, 2**62 + 1, 2**62 - 1, 0],
+        np.array([0, 1, 255], np.uint8),
+        [True, False],
+        [0.25],
+    ],
+)
+@pytest.mark.parametrize("spacing", [1, 2**40, 2**60])
+def test_the_ranking_tells_apart_values_that_its_keys_round_together(values, spacing):
+    rng = np.random.default_rng(0)
+    groups, values = rng.integers(3, size=300) * spacing, rng.choice(values, 300)
+    expected = sorted(range(300), key=lambda row: (groups[row], -values[row].item()))
+    assert best_first(groups, values).tolist() == expected

@@ -1,5 +1,6 @@
 """Curves, error types, thresholds, intervals, bridges and worst images."""
 
+import warnings
 from dataclasses import fields, replace
 from fractions import Fraction
 from itertools import product
@@ -23,7 +24,7 @@ from nmslab.evaluation import (
     evaluate_scenes,
 )
 from nmslab.evaluation.explain.bootstrap import Recount
-from nmslab.evaluation.explain.bridge import RULES
+from nmslab.evaluation.explain.bridge import RULES, bridges
 from nmslab.scenes import Scene, six_detections
 
 COCO_FILES = Path(__file__).parents[3] / "shared" / "data" / "coco_val2014_100"
@@ -228,3 +229,41 @@ def test_worst_images_add_up_to_the_operating_point_and_open_in_the_workbench():
 def test_a_bad_question_names_its_cause(ask, cause):
     with pytest.raises(ValueError, match=cause):
         ask(evaluate_scenes([SIX]))
+
+
+def test_a_cap_that_a_perfect_detector_would_exceed_gives_a_warning():
+    boxes = [(20 * at, 0, 20 * at + 10, 10) for at in range(300)]
+    truth = nmslab.BoxTable(boxes, [0] * 300, [0] * 300)
+    found = truth.but(scores=np.linspace(0, 1, 300))
+    with pytest.warns(UserWarning, match="best 100 .* has 300 objects"):
+        assert nmslab.evaluate(truth, found).mean_ap == pytest.approx(34 / 101)
+    with warnings.catch_warnings(action="error"):
+        assert nmslab.evaluate(truth, found, max_detections=300).mean_ap == 1
+        assert nmslab.evaluate(truth.only(np.arange(200, 300)), found).mean_ap == 1
+
+
+def test_two_rare_classes_that_are_swapped_in_a_long_list_are_named():
+    truth = table(realistic(images=2000, per_image=1)[0])
+    found = truth.but(scores=np.linspace(0, 1, len(truth)))
+    assert nmslab.evaluate(truth, found).likely_cause is None
+    swapped = np.where(found.classes >= 79, 159 - found.classes, found.classes)
+    with pytest.warns(UserWarning, match="'79' and '80' seem to be swapped"):
+        result = nmslab.evaluate(truth, found.but(classes=swapped))
+    assert result.likely_cause in result.counted().notes
+    merged = nmslab.evaluate(truth, found.but(classes=np.minimum(found.classes, 78)))
+    assert merged.likely_cause is None
+
+
+def test_an_interval_is_shown_only_for_enough_images():
+    assert "no interval" in repr(evaluate_scenes([SIX] * 9).interval())
+    assert "95% interval" in repr(evaluate_scenes([SIX] * 10).interval())
+
+
+@pytest.mark.parametrize("source", CONVENTIONS)
+def test_each_step_of_bridges_that_share_matches_is_a_whole_evaluation(source):
+    result = judged(realistic(images=6, classes=2, per_image=320), source)
+    for bridge in bridges(result, list(CONVENTIONS.values())):
+        rules = result.convention
+        for step in bridge.steps:
+            rules = replace(rules, **{step.rule: step.after})
+            assert step.mean_ap == Evaluation(result.truth, result.found, rules).mean_ap

@@ -4,21 +4,23 @@ import warnings
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nmslab.choosing.paired import FEWEST_IMAGES, FEWEST_RESAMPLES, Difference
+from nmslab.choosing.paired import FEWEST_RESAMPLES, Difference
 from nmslab.definitions.inputs import Floats, Indices, as_count
 from nmslab.evaluation import ERROR_TYPES, Convention, Evaluation, evaluate
-from nmslab.evaluation.api import Source
 from nmslab.evaluation.engine.averages import mean_over_classes
-from nmslab.evaluation.explain.bootstrap import Recount, draws
+from nmslab.evaluation.explain.bootstrap import FEWEST_IMAGES, Recount, draws
 from nmslab.evaluation.explain.bridge import wording
 from nmslab.evaluation.explain.errors import Errors
-from nmslab.evaluation.explain.images import ImageErrors
+from nmslab.evaluation.explain.images import ImageErrors, image_counts, image_errors
 from nmslab.text.numbers import count, decimal
 from nmslab.text.tables import Rows, aligned
+
+if TYPE_CHECKING:
+    from nmslab.formats import Source
 
 
 @dataclass(frozen=True)
@@ -85,27 +87,20 @@ class Comparison:
 
     def differing_images(self, count: int = 6) -> list[ImagePair]:
         """The images on which the number of errors differs most, at the `score_thresholds`."""
-        sides, errors = (self.a, self.b), np.zeros((2, self.images))
-        ids: list[dict[int, Any]] = []
-        flawed = [side.worst_images(self.images) for side in sides]
-        for side, places, listed, row in zip(sides, self._places, flawed, errors, strict=True):
-            ids.append(dict(zip(places.tolist(), side.numbering.images.tolist(), strict=True)))
-            costs = {one.image: one.cost for one in listed}
-            row[places] = [costs.get(image, 0) for image in side.numbering.images.tolist()]
+        sides, errors = [], np.zeros((2, self.images))
+        for at, side in enumerate([self.a, self.b]):
+            counts = _, n_fp, n_fn = image_counts(side.uncapped, self.score_thresholds[at])
+            errors[at, self._places[at]] = n_fp + n_fn
+            sides.append((side, self._places[at].tolist(), (*counts, n_fp + n_fn)))
         gaps = np.abs(errors[1] - errors[0])
         widest = np.argsort(-gaps, kind="stable")[: as_count(count, "count")]
         pairs = []
         for place in widest[gaps[widest] > 0].tolist():
-            known = [
-                next((one for one in listed if one.image == own.get(place)), None)
-                for listed, own in zip(flawed, ids, strict=True)
+            both = [
+                image_errors(side, places.index(place), *columns) if place in places else None
+                for side, places, columns in sides
             ]
-            name = next(one.name for one in known if one)
-            both = (
-                one or _flawless(side, own.get(place), name)
-                for one, side, own in zip(known, sides, ids, strict=True)
-            )
-            pairs.append(ImagePair(name, *both))
+            pairs.append(ImagePair(next(one.name for one in both if one and one.cost), *both))
         return pairs
 
     @property
@@ -219,9 +214,9 @@ class Comparison:
 
 
 def compare(
-    truth: Source,
-    a: Source,
-    b: Source,
+    truth: "Source",
+    a: "Source",
+    b: "Source",
     convention: str | Convention = "coco",
     *,
     resamples: int = 200,
@@ -288,10 +283,3 @@ def _shared_images(a: Evaluation, b: Evaluation) -> tuple[list[Indices], int]:
                 keys.append(("image", without_suffix(known[image].name) if named else image))
         places.append(np.array([place.setdefault(key, len(place)) for key in keys], np.intp))
     return places, len(place)
-
-
-def _flawless(result: Evaluation, image: Any, name: str) -> ImageErrors | None:
-    if image is None:
-        return None
-    here = result.numbering.truth_image == np.searchsorted(result.numbering.images, image)
-    return ImageErrors(image, name, int((here & result.matches.wanted[0]).sum()), 0, 0, 0)

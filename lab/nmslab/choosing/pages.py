@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nmslab.choosing.paired import FEWEST_IMAGES, Difference
+from nmslab.choosing.paired import Difference
+from nmslab.evaluation.explain.bootstrap import FEWEST_IMAGES
 from nmslab.evaluation.explain.errors import box_errors
 from nmslab.evaluation.report import picture
-from nmslab.evaluation.report.page import document, report_path
-from nmslab.evaluation.report.sections import CLASSES_IN_VIEW, rows_table
+from nmslab.evaluation.report.page import document, report_path, write_page
+from nmslab.evaluation.report.sections import CLASSES_IN_VIEW, class_table, rows_table
 from nmslab.text.html import Markup, join, tag
 from nmslab.text.numbers import count, decimal
 
@@ -23,9 +24,7 @@ Page = tuple[Markup, dict[str, Markup]]
 
 def write(path: str | PathLike[str], title: str, opening: Markup, parts: dict[str, Markup]) -> None:
     """Put the page in a file."""
-    target = report_path(path)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_text(document(title, opening, parts), encoding="utf-8", errors="replace")
+    write_page(report_path(path), document(title, opening, parts))
 
 
 def comparison(result: "Comparison") -> Page:
@@ -99,25 +98,18 @@ def _part(question: str, words: str, *content: Any) -> Markup:
 
 
 def _classes(result: "Comparison") -> Markup:
-    headings, *rows = result.class_rows()
     changes = list(result.per_class.values())
     reach = np.nanmax(np.abs([[one.change, one.low, one.high, 1e-9] for one in changes]))
     ranked = sorted(
-        range(len(rows)), key=lambda at: (not changes[at].sign, -abs(changes[at].change))
+        range(len(changes)), key=lambda at: (not changes[at].sign, -abs(changes[at].change))
     )
-    first, rest = sorted(ranked[:CLASSES_IN_VIEW]), sorted(ranked[CLASSES_IN_VIEW:])
-
-    def table(places: list[int]) -> Markup:
-        bars = [_whisker(changes[at], reach) for at in places]
-        return rows_table([headings, *(rows[at] for at in places)], bars, "← A better · B better →")
-
-    more = count(len(rest), "more class", "more classes")
+    order = sorted(ranked[:CLASSES_IN_VIEW]) + sorted(ranked[CLASSES_IN_VIEW:])
+    bars = [_whisker(one, reach) for one in changes]
     return _part(
         "Which classes changed?",
         "An interval is blue if it leaves out 0. About one class in twenty does that by chance "
         f"alone. A class needs objects in {FEWEST_IMAGES} images to get an interval.",
-        table(first),
-        tag("details", tag("summary", more), table(rest)) if rest else None,
+        class_table(result.class_rows(), order, bars, "← A better · B better →"),
     )
 
 

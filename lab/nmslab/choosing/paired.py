@@ -6,11 +6,11 @@ from math import nan
 import numpy as np
 
 from nmslab.definitions.inputs import Floats
+from nmslab.evaluation.explain.bootstrap import FEWEST_IMAGES
 from nmslab.text.numbers import decimal
 
 LEVEL = 0.95
 FEWEST_RESAMPLES = 40  # one for each tail
-FEWEST_IMAGES = 10  # with objects; below this, resampling says too little for an interval
 DIGITS = 12  # beyond these, a difference is rounding
 
 

@@ -4,22 +4,24 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from math import inf
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nmslab.choosing.comparing import under
-from nmslab.choosing.paired import FEWEST_IMAGES, Difference
+from nmslab.choosing.paired import Difference
 from nmslab.choosing.suppressing import Suppression, suppressed
 from nmslab.definitions.inputs import Floats, Indices, as_count
 from nmslab.definitions.operating import OperatingPoint, as_cost
 from nmslab.definitions.table import ImageInfo
 from nmslab.evaluation import Convention, Evaluation, evaluate
-from nmslab.evaluation.api import Source
-from nmslab.evaluation.explain.bootstrap import draws, resampled
+from nmslab.evaluation.explain.bootstrap import FEWEST_IMAGES, draws, resampled
 from nmslab.evaluation.explain.images import image_counts
 from nmslab.text.numbers import count, decimal
 from nmslab.text.tables import Rows, aligned
+
+if TYPE_CHECKING:
+    from nmslab.formats import Source
 
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 DEFAULT, DEFAULT_SCORE = Suppression("hard", 0.5), 0.5
@@ -168,8 +170,8 @@ class Tuning:
 
 
 def tune(
-    truth: Source,
-    raw: Source,
+    truth: "Source",
+    raw: "Source",
     convention: str | Convention = "coco",
     *,
     miss_cost: float | None = None,

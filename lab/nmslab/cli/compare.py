@@ -6,7 +6,7 @@ from functools import partial
 
 from nmslab.choosing.comparing import compare
 from nmslab.cli import evaluating
-from nmslab.cli.choosing import answer, short
+from nmslab.cli.evaluating import answer, computed, short
 
 
 def run(parser: ArgumentParser, arguments: Sequence[str]) -> int:
@@ -21,4 +21,7 @@ def run(parser: ArgumentParser, arguments: Sequence[str]) -> int:
     given = parser.parse_args(arguments)
     sources = given.truth, given.a, given.b
     work = partial(compare, *sources, resamples=given.resamples, seed=given.seed)
-    return answer(given, work, f"Is B ({short(given.b)}) better than A ({short(given.a)})?")
+    result = computed(given, work)
+    title = f"Is B ({short(given.b)}) better than A ({short(given.a)})?"
+    shown = result.summary if given.json else str(result)
+    return answer(given, shown, partial(result.write_report, title=title))

@@ -1,12 +1,10 @@
 """`nmslab evaluate`: a table in the terminal, JSON, or a report."""
 
-import json
-import sys
 import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
-from math import isfinite
+from functools import partial
 from pathlib import Path
 from textwrap import fill
 from typing import Any
@@ -14,8 +12,8 @@ from typing import Any
 from nmslab.cli import evaluating
 from nmslab.definitions.operating import as_cost
 from nmslab.evaluation import CONVENTIONS, Evaluation, evaluate
-from nmslab.evaluation.explain import causes
-from nmslab.evaluation.explain.bridge import Bridge, wording
+from nmslab.evaluation.api import ScoreWarning
+from nmslab.evaluation.explain.bridge import Bridge, bridges, wording
 from nmslab.evaluation.explain.counted import cap_in_words
 from nmslab.evaluation.explain.curves import class_rows, headline
 from nmslab.text.numbers import decimal
@@ -23,26 +21,31 @@ from nmslab.text.tables import aligned
 
 
 def run(parser: ArgumentParser, arguments: Sequence[str]) -> int:
-    """Evaluate. The report's name goes to stderr, so that stdout holds the result."""
+    """Evaluate one detector."""
     given = _declared(parser).parse_args(arguments)
     costs = {
         "miss_cost": as_cost(given.miss_cost, "--miss-cost"),
         "false_alarm_cost": as_cost(given.false_alarm_cost, "--false-alarm-cost"),
     }
-    options = evaluating.options_of(given)
-    with evaluating.noting():
-        warnings.filterwarnings("ignore", causes.OPENING)  # it is printed with the result
-        result = evaluate(given.truth, given.found, **options)
-    bridges = [result.bridge(name) for name in dict.fromkeys(given.bridge)]
-    print((_json if given.json else _table)(result, bridges, **costs))
-    if given.report is not None:
-        from nmslab.evaluation.report import write_report
 
-        words = [repr(given.truth), repr(given.found), *(f"{k}={v!r}" for k, v in options.items())]
-        call = "nmslab.evaluate(\n" + "".join(f"    {word},\n" for word in words) + ")"
-        write_report(result, given.report, title=_title(given), call=call, **costs)
-        print(f"Wrote {given.report}", file=sys.stderr)
-    return 0
+    def work(**options: Any) -> Evaluation:
+        warnings.filterwarnings("ignore", category=ScoreWarning)  # it is printed with the result
+        return evaluate(given.truth, given.found, **options)
+
+    result = evaluating.computed(given, work)
+    ways = bridges(result, [CONVENTIONS[name] for name in dict.fromkeys(given.bridge)])
+    shown = _numbers(result, ways, **costs) if given.json else _table(result, ways, **costs)
+    return evaluating.answer(given, shown, partial(_write, result, given, costs))
+
+
+def _write(result: Evaluation, given: Namespace, costs: dict[str, float], path: str) -> None:
+    from nmslab.evaluation.report import write_report
+
+    options = [f"{name}={value!r}" for name, value in evaluating.options_of(given).items()]
+    words = [repr(given.truth), repr(given.found), *options]
+    call = "nmslab.evaluate(\n" + "".join(f"    {word},\n" for word in words) + ")"
+    title = " against ".join(Path(each).resolve().name for each in (given.found, given.truth))
+    write_report(result, path, title=title, call=call, **costs)
 
 
 def _declared(parser: ArgumentParser) -> ArgumentParser:
@@ -58,13 +61,9 @@ def _declared(parser: ArgumentParser) -> ArgumentParser:
     return parser
 
 
-def _title(given: Namespace) -> str:
-    return " against ".join(Path(path).resolve().name for path in (given.found, given.truth))
-
-
-def _json(
-    result: Evaluation, bridges: list[Bridge], miss_cost: float, false_alarm_cost: float
-) -> str:
+def _numbers(
+    result: Evaluation, ways: list[Bridge], miss_cost: float, false_alarm_cost: float
+) -> dict[str, Any]:
     confusion = result.confusion(miss_cost=miss_cost, false_alarm_cost=false_alarm_cost)
     cells = [{"real": a, "detected": b, "count": n} for a, b, n in confusion.pairs()]
     at = {"iou": confusion.iou, "score_threshold": confusion.score_threshold}
@@ -72,22 +71,13 @@ def _json(
         "counted": asdict(result.counted()),
         "errors": asdict(result.errors()),
         "confusion": at | {"cells": cells},
-        "bridges": {bridge.target: asdict(bridge) | {"end": bridge.end} for bridge in bridges},
+        "bridges": {bridge.target: asdict(bridge) | {"end": bridge.end} for bridge in ways},
     }
-    return json.dumps(_finite(result.summary | explained), indent=2, allow_nan=False)
-
-
-def _finite(value: Any) -> Any:
-    """JSON has null for a number that is undefined."""
-    if isinstance(value, dict):
-        return {key: _finite(part) for key, part in value.items()}
-    if isinstance(value, list):
-        return [_finite(part) for part in value]
-    return None if isinstance(value, float) and not isfinite(value) else value
+    return result.summary | explained
 
 
 def _table(
-    result: Evaluation, bridges: list[Bridge], miss_cost: float, false_alarm_cost: float
+    result: Evaluation, ways: list[Bridge], miss_cost: float, false_alarm_cost: float
 ) -> str:
     rules = result.convention
     numbers = [f"{name:<5} {decimal(value):<6}" for name, value in headline(result).items()]
@@ -104,11 +94,11 @@ def _table(
         "",
         repr(result.confusion(miss_cost=miss_cost, false_alarm_cost=false_alarm_cost)),
     ]
-    for bridge in bridges:
+    for bridge in ways:
         lines += ["", f"From {bridge.source} to {bridge.target}, one rule at a time:", repr(bridge)]
     if notes := result.counted().notes:
         lines += ["", "What was counted:"]
         lines += [fill(note, 88, initial_indent="- ", subsequent_indent="  ") for note in notes]
-    if not bridges:
+    if not ways:
         lines += ["", "To see why another tool's number differs, add --bridge and its convention."]
     return "\n".join(lines)

@@ -1,13 +1,17 @@
 """What the commands that read a detector's files have in common."""
 
+import json
 import sys
 import warnings
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
+from math import isfinite
+from pathlib import Path
+from typing import Any, TypeVar
 
 from nmslab.evaluation import CONVENTIONS
+
+Result = TypeVar("Result")
 
 OPTIONS = ("convention", "iou", "max_detections", "box_format", "names", "images")
 TRUTH_HELP = "ground truth: COCO JSON, a data.yaml, or a folder of VOC, YOLO or text"
@@ -33,10 +37,37 @@ def options_of(given: Namespace) -> dict[str, Any]:
     return {name: value for name in OPTIONS if (value := getattr(given, name)) is not None}
 
 
-@contextmanager
-def noting() -> Iterator[None]:
-    """Print the library's warnings as notes on stderr, so that stdout holds the result."""
+def computed(given: Namespace, work: Callable[..., Result]) -> Result:
+    """Call `work` with those arguments. Its warnings go to stderr, so stdout holds the result."""
+    if given.report is not None:
+        from nmslab.evaluation.report.page import report_path
+
+        report_path(given.report)  # a bad name is refused before the long work
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as doubts:
-        yield
+        result = work(**options_of(given))
     for message in dict.fromkeys(str(doubt.message) for doubt in doubts):
         print(f"Note: {message}", file=sys.stderr)
+    return result
+
+
+def answer(given: Namespace, shown: str | dict[str, Any], write: Callable[[str], None]) -> int:
+    """Print the words, or the numbers as JSON. Then write the report, if one is wanted."""
+    print(shown if isinstance(shown, str) else json.dumps(_finite(shown), indent=2))
+    if given.report is not None:
+        write(given.report)
+        print(f"Wrote {given.report}", file=sys.stderr)
+    return 0
+
+
+def short(path: str) -> str:
+    """A path with one folder, since two runs often give their files the same name."""
+    return "/".join(Path(path).parts[-2:]) or path
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN and no infinity, so they become null."""
+    if isinstance(value, dict):
+        return {key: _finite(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [_finite(one) for one in value]
+    return None if isinstance(value, float) and not isfinite(value) else value

@@ -6,7 +6,7 @@ from functools import partial
 
 from nmslab.choosing.tuning import tune
 from nmslab.cli import evaluating
-from nmslab.cli.choosing import answer, short
+from nmslab.cli.evaluating import answer, computed, short
 
 
 def run(parser: ArgumentParser, arguments: Sequence[str]) -> int:
@@ -22,4 +22,7 @@ def run(parser: ArgumentParser, arguments: Sequence[str]) -> int:
     given = parser.parse_args(arguments)
     costs = {"miss_cost": given.miss_cost, "false_alarm_cost": given.false_alarm_cost}
     work = partial(tune, given.truth, given.raw, seed=given.seed, **costs)
-    return answer(given, work, f"Which thresholds suit {short(given.raw)}?")
+    result = computed(given, work)
+    title = f"Which thresholds suit {short(given.raw)}?"
+    shown = result.summary if given.json else str(result)
+    return answer(given, shown, partial(result.write_report, title=title))

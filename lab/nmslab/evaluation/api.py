@@ -1,17 +1,15 @@
 """`nmslab.evaluate`, and the evaluation that it returns."""
 
 import warnings
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nmslab.definitions.inputs import as_count, as_cutoff, as_threshold
 from nmslab.definitions.operating import OperatingPoint
-from nmslab.definitions.table import BoxTable
 from nmslab.evaluation.engine.conventions import Convention, as_convention
 from nmslab.evaluation.engine.metrics import Metrics
 from nmslab.evaluation.explain import (
@@ -27,7 +25,12 @@ from nmslab.evaluation.explain import (
 )
 from nmslab.scenes import Scene
 
-Source = BoxTable | str | PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+if TYPE_CHECKING:
+    from nmslab.formats import Source
+
+
+class ScoreWarning(UserWarning):
+    """The score may mislead, for a reason that `Evaluation.counted` gives too."""
 
 
 class Evaluation(Metrics):
@@ -45,8 +48,10 @@ class Evaluation(Metrics):
 
     @cached_property
     def likely_cause(self) -> str | None:
-        """If the score is near 0, the simple explanation that fits best."""
-        return causes.likely_cause(self.uncapped) if causes.is_near_zero(self) else None
+        """If the score is near 0, or that of two classes, the simple explanation that fits best."""
+        if causes.is_near_zero(self):
+            return causes.likely_cause(self.uncapped)
+        return causes.swapped_classes(self)
 
     def counted(self) -> counted.Counted:
         """What went into the score: empty images, ignored objects, a cap, a cut in the scores."""
@@ -62,8 +67,8 @@ class Evaluation(Metrics):
         """Which class is taken for which, at the cheapest score threshold or a given one."""
         if score_threshold is None:
             score_threshold = self.best_threshold(miss_cost, false_alarm_cost).threshold
-            if score_threshold == np.inf and len(self.scores):  # as many detections as objects
-                score_threshold = float(np.sort(self.scores)[-self.objects.sum() :][0])
+            if score_threshold == np.inf and len(self.scores):
+                score_threshold = confusion.one_for_each_object(self)
         return confusion.confusion(self.uncapped, as_cutoff(score_threshold, "score_threshold"))
 
     def curve(self, cls: Any, iou: float | None = None) -> curves.ClassCurve:
@@ -132,8 +137,8 @@ class Evaluation(Metrics):
 
 
 def evaluate(
-    truth: Source,
-    found: Source,
+    truth: "Source",
+    found: "Source",
     convention: str | Convention = "coco",
     *,
     iou: float | None = None,
@@ -151,6 +156,8 @@ def evaluate(
         rules = replace(rules, image_cap=most) if rules.image_cap else replace(rules, cap=most)
     tables = formats.load(truth, found, box_format=box_format, names=names, images=images)
     result = Evaluation(*tables, rules)
-    if result.likely_cause:
-        warnings.warn(result.likely_cause, stacklevel=2)
+    for doubt in filter(
+        None, [result.likely_cause, None if max_detections else counted.low_cap(result)]
+    ):
+        warnings.warn(doubt, ScoreWarning, stacklevel=2)
     return result

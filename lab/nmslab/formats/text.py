@@ -2,10 +2,13 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from math import isnan
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nmslab.definitions.coordinates import corners
 from nmslab.definitions.inputs import Floats
@@ -37,11 +40,7 @@ def read_labels(
 
     difficult = None if scored else [line.endswith("difficult") for line in lines]
     bare = lines if scored else [line.removesuffix("difficult") for line in lines]
-    labels, values = _split(bare, scored, place, [*settings, folder])
-    classes, names = numbered_in_order(labels)
-    numbered = all(_is_index(name) for name in names.values())
-    if numbered:
-        classes = np.array([int(float(name)) for name in names.values()], np.int64)[classes]
+    classes, names, values = _parsed(bare, scored, place, [*settings, folder])
     yolo = RawTable(
         str(folder),
         "yolo",
@@ -51,9 +50,9 @@ def read_labels(
         image_ids,
         {number: ImageInfo(name[:-4]) for number, name in enumerate(files)},
         classes,
-        {} if numbered else names,
+        names,
         values[:, 4] if scored else None,
-        numbered=numbered,
+        numbered=not names,
         normalised=True,
         columns={"difficult": difficult},
         folder=folder,
@@ -112,9 +111,28 @@ def _likelier(yolo: RawTable, general: RawTable, box_format: str | None, folder:
 
 def _astray(raw: RawTable) -> int:
     """How many normalised boxes are inverted, or well outside the image."""
-    xyxy = corners(raw.numbers, raw.box_format)
-    outside = (np.abs(xyxy - 0.5) > 0.55).any(axis=1)
-    return int((outside | (xyxy[:, 2:] < xyxy[:, :2]).any(axis=1)).sum())
+    left, top, right, bottom = corners(np.asfortranarray(raw.numbers), raw.box_format).T
+    across = (left >= -0.05) & (left <= right) & (right <= 1.05)
+    return int(np.count_nonzero(~(across & (top >= -0.05) & (top <= bottom) & (bottom <= 1.05))))
+
+
+def _parsed(
+    lines: list[str], scored: bool, place: Place, settings: list[Path]
+) -> tuple[NDArray[np.int64], dict[int, str], Floats]:
+    """Each line's class, the classes' names unless they are numbers, and each line's values."""
+    if not lines:
+        return np.zeros(0, np.int64), {}, np.zeros((0, 4 + scored))
+    with suppress(ValueError):  # mostly, every line is a class's number and a box
+        rows = np.asfortranarray(np.loadtxt(lines, comments=None, ndmin=2))
+        if rows.shape == (len(lines), 5 + scored) and all(
+            map(_is_index, map(str, np.unique(rows[:, 0])))
+        ):
+            return rows[:, 0].astype(np.int64), {}, rows[:, 1:]
+    labels, values = _split(lines, scored, place, settings)
+    classes, names = numbered_in_order(labels)
+    if not all(map(_is_index, names.values())):
+        return classes, names, values
+    return np.array([int(float(name)) for name in names.values()], np.int64)[classes], {}, values
 
 
 def _split(
@@ -122,8 +140,6 @@ def _split(
 ) -> tuple[list[str], Floats]:
     """Each line's class and numbers. They are counted from its end: a name may have spaces."""
     count = 4 + scored
-    if not lines:
-        return [], np.zeros((0, count))
     try:
         values = np.loadtxt(lines, usecols=range(-count, 0), comments=None, ndmin=2)
         labels = [line.rsplit(None, count)[-count - 1] for line in lines]
@@ -143,7 +159,7 @@ def _split(
         for row in rows:
             if not (numbers := _outline(lines[row], scored, keypoints)):
                 raise _bad_line(place(row), lines[row], scored)
-            labels[row], values[row] = lines[row].split()[0], numbers
+            labels[row], values[row] = lines[row].split(None, 1)[0], numbers
     return labels, values
 
 
@@ -174,16 +190,23 @@ def _like_poses(rows: list[list[str]]) -> bool:
 def _outline(line: str, scored: bool, keypoints: int) -> list[float]:
     """The box and score of a YOLO line with a polygon or with keypoints; empty for any other."""
     label, *words = line.split()
-    if not _is_index(label) or not all(map(_is_number, words)):
+    try:
+        numbers = list(map(float, words))
+    except ValueError:
         return []
-    numbers = [float(word) for word in words]
+    if not _is_index(label) or not line.isascii() or "_" in line:
+        return []
     points, score = (numbers[:-1], numbers[-1:]) if scored else (numbers, [])
     if len(points) in _pose_lengths(keypoints):
         return points[:4] + score
     if len(numbers) in _pose_lengths(keypoints):  # the score is missing
         return []
     polygon = len(points) >= 6 and len(points) % 2 == 0
-    return _bounds(points) + score if polygon and all(p <= LARGEST_FRACTION for p in points) else []
+    return (
+        _bounds(points) + score
+        if polygon and max(points) <= LARGEST_FRACTION and not isnan(sum(points))
+        else []
+    )
 
 
 def _bounds(points: list[float]) -> list[float]:

@@ -6,11 +6,11 @@ import sys
 
 import numpy as np
 import pytest
-from data_sets import as_json, pycocotools_twelve, realistic, tie_heavy
+from data_sets import as_json, pycocotools_twelve, realistic, table, tie_heavy
 from PIL import Image
 
 from nmslab import evaluate
-from nmslab.formats import load
+from nmslab.formats import coco, load
 
 FORMATS = ["coco", "yolo", "text"]
 
@@ -223,3 +223,17 @@ def test_folders_are_read_with_numpy_alone(files):
     (found / f"{files.stem(10)}.txt").unlink()  # no XML file gives that image's size
     output = subprocess.check_output([sys.executable, "-c", script, found, *truths], text=True)
     assert output.split() == ["40", "40"]
+
+
+@pytest.mark.parametrize("size", [1, 70, 1000])
+@pytest.mark.parametrize("extra", [None, "},{", [{"a": 1}, {"a": 2}]])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_results_are_the_same_wherever_their_file_is_cut(files, monkeypatch, size, extra, indent):
+    monkeypatch.setattr(coco, "BATCH_BYTES", size)
+    columns = realistic(images=3, per_image=20)
+    truth, records = as_json(*columns)
+    records[-1]["image_id"] = "3"
+    text = json.dumps([record | {"extra": extra} for record in records], indent=indent)
+    found = load(truth, files.write("found.json", text))[1]
+    for name in "xyxy", "image_ids", "classes", "scores":
+        assert np.array_equal(getattr(found, name), getattr(table(columns[1]), name))

@@ -102,20 +102,26 @@ def class_aps(found: Indices, false: Indices, detections: Indices, needed: Readi
 
     `detections`, each class's true and false positives, gives the start of a curve's slope.
     """
-    tp_class = np.arange(len(found)).repeat(found)
     tps = places_in(found, 1)
-    # Complex numbers compare by their real part first, so this maximum restarts with each class.
-    keyed = np.zeros(len(tps) + 1, complex)
-    keyed.real[:-1], keyed.imag[:-1] = len(found) - tp_class, tps / (tps + false)
-    envelope = np.maximum.accumulate(keyed[::-1])[::-1].imag  # it ends with a 0
+    # The class is in a key's high bits, so one running maximum restarts with each class.
+    bits = 62 - len(found).bit_length()
+    keys = np.zeros(len(tps) + 1, np.int64)
+    keys[:-1] = tps / (tps + false) * 2.0**bits
+    keys[:-1] |= (np.arange(len(found), 0, -1, dtype=np.int64) << (bits + 1)).repeat(found)
+    keys = np.maximum.accumulate(keys[::-1])[::-1]
+
+    def envelope(keys: np.ndarray) -> Floats:
+        return (keys & (2 ** (bits + 1) - 1)) / 2.0**bits
+
     slope, rest = np.zeros(len(found)), 1 - found / needed.objects
     if needed.rules.curve_end == "slope":
         np.divide(found / np.maximum(detections, 1), rest, out=slope, where=rest > 0)
     if needed.tps is None:
-        areas = np.bincount(tp_class, envelope[:-1], len(found)) / needed.objects
-        return areas + slope * rest**2 / 2
+        areas = np.bincount(np.arange(len(found)).repeat(found), envelope(keys[:-1]), len(found))
+        return areas / needed.objects + slope * rest**2 / 2
     reached = needed.tps <= found[:, None]
-    heights = envelope[np.where(reached, (found.cumsum() - found - 1)[:, None] + needed.tps, -1)]
+    places = np.where(reached, (found.cumsum() - found - 1)[:, None] + needed.tps, -1)
+    heights = envelope(keys[places])
     if slope.any():
         heights = np.where(reached, heights, slope[:, None] * (1 - needed.recalls))
     if needed.rules.integration == "trapezoids":

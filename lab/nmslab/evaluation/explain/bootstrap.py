@@ -15,6 +15,8 @@ from nmslab.evaluation.engine.averages import Readings, Tally, mean_over_classes
 from nmslab.evaluation.engine.metrics import Metrics
 from nmslab.text.numbers import decimal
 
+FEWEST_IMAGES = 10  # with objects; below this, resampling says too little for an interval
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -25,12 +27,23 @@ class Interval:
     high: float
     level: float
     samples: Floats = field(compare=False)
+    images: int  # with objects
+
+    @property
+    def words(self) -> str:
+        """The range. With few images it is far too narrow, and is not shown."""
+        if self.images < FEWEST_IMAGES:
+            return (
+                f"no interval: it needs {FEWEST_IMAGES} images with objects, "
+                f"and this set has {self.images}"
+            )
+        return (
+            f"{100 * self.level:g}% interval {decimal(self.low)} to {decimal(self.high)} "
+            f"({len(self.samples)} resamples of the images)"
+        )
 
     def __repr__(self) -> str:
-        return (
-            f"mAP {decimal(self.mean_ap)}, {100 * self.level:g}% interval {decimal(self.low)} to "
-            f"{decimal(self.high)} ({len(self.samples)} resamples of the images)"
-        )
+        return f"mAP {decimal(self.mean_ap)}, {self.words}"
 
 
 def interval(metrics: Metrics, level: float, resamples: int, seed: int) -> Interval:
@@ -46,7 +59,7 @@ def interval(metrics: Metrics, level: float, resamples: int, seed: int) -> Inter
     shares = [(1 - level) / 2, 0.5, (1 + level) / 2]
     marks = np.quantile(samples if len(samples) else [np.nan], shares)
     low, _, high = np.clip(metrics.mean_ap + (marks - marks[1]), 0, 1).tolist()
-    return Interval(metrics.mean_ap, low, high, level, samples)
+    return Interval(metrics.mean_ap, low, high, level, samples, len(metrics.occupied))
 
 
 def draws(images: int, resamples: int, seed: int) -> Iterator[Indices]:

@@ -7,9 +7,11 @@ import numpy as np
 from nmslab.definitions.table import BoxTable
 from nmslab.evaluation.engine.averages import mean_over_classes
 from nmslab.evaluation.engine.metrics import Metrics
+from nmslab.evaluation.explain.confusion import confusion, one_for_each_object
 
 OPENING = "The score is near 0."
 NEAR_ZERO, LOOSE_IOU, FEWEST_BOXES = 0.1, 0.1, 10
+FEWEST_SWAPPED = 4  # objects of each class
 FEWEST_IMAGES = 10  # in fewer, a weak detector cannot be told from chance
 
 
@@ -65,6 +67,26 @@ def likely_cause(metrics: Metrics) -> str | None:
             f"{OPENING} The boxes are near their objects, but overlap them too little. Check how "
             f"they are scaled. At IoU {LOOSE_IOU}, mAP would be {loose.mean_ap:.2f}."
         )
+    return None
+
+
+def swapped_classes(metrics: Metrics) -> str | None:
+    """Name two classes with an AP near 0, if most objects of each are detected as the other."""
+    numbering, rules = metrics.numbering, metrics.convention
+    weak = (metrics.averages.ap[0, 0] < NEAR_ZERO) & (metrics.objects >= FEWEST_SWAPPED)
+    if weak.sum() < 2 or not (rows := weak[numbering.found_class]).any():
+        return None
+    tables = metrics.truth.only(weak[numbering.truth_class]), metrics.found.only(rows)
+    part = Metrics(*tables, replace(rules, iou_thresholds=rules.iou_thresholds[:1]))
+    cells = confusion(part, one_for_each_object(part)).cells
+    taken = {(a, b) for (a, b), n in cells.items() if a < weak.sum() and 2 * n > part.objects[a]}
+    for a, b in sorted(taken):
+        if a < b and (b, a) in taken:
+            return (
+                f"The classes {part.class_names[a]!r} and {part.class_names[b]!r} seem to be "
+                "swapped: each has an AP near 0, and most of its objects are detected as the "
+                "other. Check the class list."
+            )
     return None
 
 

@@ -72,6 +72,11 @@ class Confusion:
         return f"Confusion matrix, {at}:\n{aligned(rows)}"
 
 
+def one_for_each_object(metrics: Metrics) -> float:
+    """The score threshold that keeps as many detections as there are objects."""
+    return float(np.sort(metrics.scores)[-metrics.objects.sum() :][0])
+
+
 def confusion(metrics: Metrics, least_score: float) -> Confusion:
     """The true positives are the diagonal. Then each false positive, best first, takes the
     false negative of another class that it overlaps most."""

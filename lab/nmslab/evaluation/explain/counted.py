@@ -88,6 +88,22 @@ def counted(metrics: Metrics, uncapped: Metrics, cause: str | None) -> Counted:
     return Counted(*facts, [note for note in notes if isinstance(note, str)])
 
 
+def low_cap(metrics: Metrics) -> str | None:
+    """Say so if the cap leaves out detections, and even a perfect detector would need more."""
+    numbering, cap = metrics.numbering, metrics.convention.cap
+    if cap is None or len(metrics.matches.ranking) == len(metrics.found):
+        return None
+    groups = numbering.groups(numbering.truth_image, numbering.truth_class)
+    most = np.unique(groups[metrics.matches.wanted[0]], return_counts=True)[1].max(initial=0)
+    if most <= cap:
+        return None
+    return (
+        f"AP uses only the best {cap} detections of each image and class, but one image has {most} "
+        "objects of a class. So even a perfect detector loses AP here. Raise the cap with "
+        "--max-detections, or max_detections in Python."
+    )
+
+
 def cap_in_words(rules: Convention) -> str:
     """How many detections count in AP."""
     caps = {"per image and class": rules.cap, "per image": rules.image_cap}

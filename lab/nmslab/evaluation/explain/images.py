@@ -59,14 +59,16 @@ def worst_images(
     metrics: Metrics, count: int, least_score: float, miss_cost: float, false_alarm_cost: float
 ) -> WorstImages:
     """The costliest images first, and equals by id. One that costs nothing is not listed."""
-    ids, (n_tp, n_fp, n_fn) = metrics.numbering.images.tolist(), image_counts(metrics, least_score)
+    counts = _, n_fp, n_fn = image_counts(metrics, least_score)
     costs = miss_cost * n_fn + false_alarm_cost * n_fp
     worst = np.argsort(-costs, kind="stable")[: as_count(count, "count")]
-    columns = n_tp, n_fp, n_fn, costs
-    return WorstImages(
-        ImageErrors(ids[at], _info(metrics, ids[at]).name, *(c[at].item() for c in columns))
-        for at in worst[costs[worst] > 0]
-    )
+    return WorstImages(image_errors(metrics, at, *counts, costs) for at in worst[costs[worst] > 0])
+
+
+def image_errors(metrics: Metrics, place: int, *columns: np.ndarray) -> ImageErrors:
+    """One image's part of `image_counts` and of their costs."""
+    image = metrics.numbering.images[place].item()
+    return ImageErrors(image, _info(metrics, image).name, *(c[place].item() for c in columns))
 
 
 def scene(metrics: Metrics, image: Any) -> Scene:

@@ -55,8 +55,11 @@ def document(title: str, opening: Any, parts: dict[str, Any]) -> str:
 
 def write_report(result: Evaluation, path: str | PathLike[str], **options: Any) -> None:
     """Write `report_page`, which takes the options, to a file."""
-    target = report_path(path)
-    page = report_page(result, **options)
+    write_page(report_path(path), report_page(result, **options))
+
+
+def write_page(target: Path, page: str) -> None:
+    """Put a page in a file, and make its folder."""
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(page, encoding="utf-8", errors="replace")
 

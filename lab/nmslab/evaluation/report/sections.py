@@ -37,14 +37,10 @@ def overview(result: Evaluation) -> Markup:
     ]
     others = {name: decimal(value) for name, value in list(headline(result).items())[1:]}
     under = f"mAP under the {rules.name} convention, at IoU {wording(rules.iou_thresholds)}"
-    sure = (
-        f"{spread.level:.0%} interval {decimal(spread.low)} to {decimal(spread.high)}, "
-        f"from {len(spread.samples)} resamples of the images"
-    )
     if rules.cap or rules.image_cap:
         under += f", with {cap_in_words(rules)}"
     notes = [tag("li", note) for note in result.counted().notes]
-    words = tag("div", tag("b", under), tag("p", sure))
+    words = tag("div", tag("b", under), tag("p", spread.words))
     return join(
         tag("p", " · ".join(sizes)),
         tag("div", tag("strong", decimal(result.mean_ap)), words, class_="score"),
@@ -99,21 +95,24 @@ def threshold(point: OperatingPoint, miss_cost: float, false_alarm_cost: float) 
 
 def classes(result: Evaluation) -> Markup:
     """Every class. Only the most common are shown at first."""
-    headings, *rows = class_rows(result)
-
-    def table(places: Sequence[int]) -> Markup:
-        bars = [_bar(result.class_aps[place]) for place in places]
-        return rows_table([headings, *(rows[place] for place in places)], bars, "AP")
-
     order = np.argsort(-result.objects, kind="stable").tolist()
-    first, rest = order[:CLASSES_IN_VIEW], order[CLASSES_IN_VIEW:]
-    more = count(len(rest), "more class", "more classes")
     return join(
         tag("h2", "How good is each class?"),
         tag("p", "The most common come first. A class without objects does not count in mAP."),
-        table(first),
-        tag("details", tag("summary", more), table(rest)) if rest else None,
+        class_table(class_rows(result), order, [*map(_bar, result.class_aps)], "AP"),
     )
+
+
+def class_table(rows: Rows, order: list[int], bars: list[Markup], bar_heading: str) -> Markup:
+    """The classes in this order. Those that do not fit in view are folded away."""
+
+    def table(places: list[int]) -> Markup:
+        body = [rows[at + 1] for at in places]
+        return rows_table([rows[0], *body], [bars[at] for at in places], bar_heading)
+
+    first, rest = order[:CLASSES_IN_VIEW], order[CLASSES_IN_VIEW:]
+    more = count(len(rest), "more class", "more classes")
+    return join(table(first), tag("details", tag("summary", more), table(rest)) if rest else None)
 
 
 def confusion(found: Confusion) -> Markup:
