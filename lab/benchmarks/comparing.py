@@ -1,10 +1,12 @@
-"""`nmslab.compare` beside hotcoco's, from JSON files on one core; and `nmslab.tune`."""
+"""`nmslab.compare` beside hotcoco's, from JSON files on one core; the commands; and `tune`."""
 
 import json
 import os
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
@@ -17,8 +19,9 @@ import numpy as np  # noqa: E402
 from data_sets import as_json, realistic, table  # noqa: E402
 
 import nmslab  # noqa: E402
+from nmslab import cli  # noqa: E402
 
-SETS = [(100, 200), (5000, 40), (5000, 200)]  # images, and resamples
+SETS = [(100, 200), (5000, 200)]  # images, and resamples
 
 
 def timed(job: Callable[[], object]) -> tuple[float, object]:
@@ -53,7 +56,21 @@ def theirs(paths: list[str], resamples: int) -> float:
     return hotcoco.compare(*sides, n_bootstrap=resamples)["deltas"]["AP"]
 
 
+def commands(paths: list[str]) -> dict[str, float]:
+    """The seconds of each command, without Python's start."""
+    page, seconds = str(Path(paths[0]).with_name("report.html")), {}
+    for name, files in ("evaluate", paths[:2]), ("compare", paths):
+        for options in [], ["--json"], ["--report", page]:
+            with redirect_stdout(StringIO()), redirect_stderr(StringIO()) as complaint:
+                spent, failed = timed(partial(cli.main, [name, *files, *options]))
+            if failed:
+                raise SystemExit(complaint.getvalue())
+            seconds[" ".join([name, *options[:1]])] = spent
+    return seconds
+
+
 def main() -> None:
+    waits = []
     print("| images | resamples | compare | hotcoco | ratio |\n|---|---|---|---|---|")
     for images, resamples in SETS:
         with TemporaryDirectory() as folder:
@@ -61,14 +78,18 @@ def main() -> None:
             (seconds, change), (peer_seconds, peer_change) = (
                 timed(partial(job, paths, resamples)) for job in (ours, theirs)
             )
+            waits.append(commands(paths))
         if not np.isclose(change, peer_change, rtol=0, atol=1e-9):
             raise SystemExit(f"{images} images: {change}, but hotcoco gives {peer_change}")
         times = f"{seconds:.2f} s | {peer_seconds:.2f} s | {peer_seconds / seconds:.1f}×"
         print(f"| {images} | {resamples} | {times} |", flush=True)
+    print(f"\n| command | {SETS[0][0]} images | {SETS[1][0]} images |\n|---|---|---|")
+    for command in waits[0]:
+        print(f"| `{command}` | {waits[0][command]:.2f} s | {waits[1][command]:.2f} s |")
     print("\n| classes | tune: 5,000 images, 300 boxes each |\n|---|---|")
     for classes in 80, 1:
         tables = map(table, realistic(classes=classes, per_image=300))
-        print(f"| {classes} | {timed(partial(nmslab.tune, *tables))[0]:.0f} s |", flush=True)
+        print(f"| {classes} | {timed(partial(nmslab.tune, *tables))[0]:.1f} s |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """`nmslab.evaluate` beside hotcoco, on one core, from loaded data and from files."""
 
-import json
 import os
 import resource
 import sys
@@ -15,6 +14,7 @@ from timeit import repeat
 os.environ |= {"RAYON_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
+import msgspec  # noqa: E402
 from data_sets import as_json, realistic, table  # noqa: E402
 
 import nmslab  # noqa: E402
@@ -31,15 +31,15 @@ SETS = {
 def fastest(job: Callable[[], float], times: int) -> tuple[float, float]:
     """The least CPU time of several runs, and the AP."""
     aps: list[float] = []
-    return min(repeat(lambda: aps.append(job()), timer=process_time, number=1, repeat=times)), aps[
-        0
-    ]
+    seconds = repeat(lambda: aps.append(job()), timer=process_time, number=1, repeat=times)
+    return min(seconds), aps[0]
 
 
 def write(folder: Path, shape: dict) -> None:
     """The set as COCO's two files."""
     for name, content in zip(["truth", "found"], as_json(*realistic(**shape)), strict=True):
-        (folder / f"{name}.json").write_text(json.dumps(content), encoding="utf-8")
+        spaced = msgspec.json.format(msgspec.json.encode(content), indent=0)  # as by json.dumps
+        (folder / f"{name}.json").write_bytes(spaced)
 
 
 def ours_from_files(folder: Path, times: int) -> tuple[float, float, float]:
@@ -79,6 +79,7 @@ def theirs(folder: Path, times: int) -> list[tuple[float, float]]:
 def main() -> None:
     print("| set | loaded | hotcoco | ratio | JSON files | hotcoco | ratio | our peak memory |")
     print("|---|---|---|---|---|---|---|---|")
+    ours = []
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         for name, shape in SETS.items():
             times = 2 if shape.get("images", 0) > 5000 else 5
@@ -88,6 +89,7 @@ def main() -> None:
                 *files, memory = pool.submit(ours_from_files, Path(folder), times).result()
                 peers = pool.submit(theirs, Path(folder), times).result()
             cells = [name]
+            ours.append((loaded[0], files[0]))
             for (seconds, ap), (peer_seconds, peer_ap) in zip([loaded, files], peers, strict=True):
                 if abs(ap - peer_ap) > 1e-9:
                     raise SystemExit(f"{name}: AP {ap}, but hotcoco gives {peer_ap}")
@@ -97,6 +99,8 @@ def main() -> None:
                     f"{peer_seconds / seconds:.1f}×",
                 ]
             print(f"| {' | '.join(cells)} | {memory:.0f} MB |", flush=True)
+    growth = (large / small for small, large in zip(ours[0], ours[-1], strict=True))
+    print("\nTen times the size costs {:.1f}× loaded, and {:.1f}× from files.".format(*growth))
 
 
 if __name__ == "__main__":

@@ -1,18 +1,21 @@
-"""How long the folder formats take to read, beside the same boxes as COCO JSON."""
+"""How long each format takes to read, from files and from memory."""
 
 import json
 import sys
 from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import process_time
 from timeit import repeat
+
+import numpy as np
 
 from nmslab.formats import load
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from data_sets import as_json, realistic  # noqa: E402
+from data_sets import as_json, realistic, table  # noqa: E402
 
-SIDE = 4000  # of every image
+IMAGES, SIDE = 5000, 4000  # the side of every image, in pixels
 SIZE = f"<size><width>{SIDE}</width><height>{SIDE}</height></size>"
 
 
@@ -39,8 +42,15 @@ def write_folder(folder: Path, records: list[dict], as_xml: bool = False) -> Pat
     return folder
 
 
+def by_image(columns: dict) -> list[dict]:
+    boxes, cuts = table(columns), np.searchsorted(columns["image_id"], np.arange(2, IMAGES + 1))
+    whole = {"boxes": boxes.xyxy, "labels": boxes.classes, "scores": boxes.scores}
+    parts = {key: np.split(values, cuts) for key, values in whole.items() if values is not None}
+    return [{key: parts[key][image] for key in parts} for image in range(IMAGES)]
+
+
 def main(root: Path) -> None:
-    truth, found = as_json(*realistic())
+    truth, found = as_json(*realistic(IMAGES))
     for name, content in (("truth.json", truth), ("found.json", found)):
         (root / name).write_text(json.dumps(content), encoding="utf-8")
     objects = truth["annotations"]
@@ -48,11 +58,15 @@ def main(root: Path) -> None:
         "COCO, COCO": (root / "truth.json", root / "found.json"),
         "VOC, COCO": (write_folder(root / "voc", objects, as_xml=True), root / "found.json"),
         "YOLO, YOLO": (write_folder(root / "labels", objects), write_folder(root / "run", found)),
+        "COCO's dict and list in memory": (truth, found),
+        "a dict of arrays for each image": [*map(by_image, realistic(IMAGES))],
     }
-    print(f"{len(truth['images']):,} images and {len(found):,} detections, best of 3\n")
+    print(f"{len(truth['images']):,} images and {len(found):,} detections, CPU time, best of 3\n")
     print("| ground truth, detections | `load` |\n|---|---|")
     for name, paths in pairings.items():
-        seconds = min(repeat(lambda paths=paths: load(*paths), number=1, repeat=3))
+        seconds = min(
+            repeat(lambda paths=paths: load(*paths), timer=process_time, number=1, repeat=3)
+        )
         print(f"| {name} | {seconds:.2f} s |")
 
 
