@@ -4,21 +4,23 @@ import warnings
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nmslab.choosing.paired import FEWEST_IMAGES, FEWEST_RESAMPLES, Difference, draws
+from nmslab.choosing.paired import FEWEST_RESAMPLES, Difference
 from nmslab.definitions.inputs import Floats, Indices, as_count
 from nmslab.evaluation import ERROR_TYPES, Convention, Evaluation, evaluate
-from nmslab.evaluation.api import Source
 from nmslab.evaluation.engine.averages import mean_over_classes
-from nmslab.evaluation.explain.bootstrap import Recount
+from nmslab.evaluation.explain.bootstrap import FEWEST_IMAGES, Recount, draws
 from nmslab.evaluation.explain.bridge import wording
 from nmslab.evaluation.explain.errors import Errors
-from nmslab.evaluation.explain.images import ImageErrors
+from nmslab.evaluation.explain.images import ImageErrors, image_counts, image_errors
 from nmslab.text.numbers import count, decimal
 from nmslab.text.tables import Rows, aligned
+
+if TYPE_CHECKING:
+    from nmslab.formats import Source
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Comparison:
     def difference(self) -> Difference:
         """The change in mAP."""
         samples = np.array([mean_over_classes(changes) for changes in self._samples])
-        return Difference.of(self.a.mean_ap, self.b.mean_ap, samples, len(occupied(self.a)))
+        return Difference.of(self.a.mean_ap, self.b.mean_ap, samples, len(self.a.occupied))
 
     @cached_property
     def per_class(self) -> dict[str, Difference]:
@@ -85,27 +87,20 @@ class Comparison:
 
     def differing_images(self, count: int = 6) -> list[ImagePair]:
         """The images on which the number of errors differs most, at the `score_thresholds`."""
-        sides, errors = (self.a, self.b), np.zeros((2, self.images))
-        ids: list[dict[int, Any]] = []
-        flawed = [side.worst_images(self.images) for side in sides]
-        for side, places, listed, row in zip(sides, self._places, flawed, errors, strict=True):
-            ids.append(dict(zip(places.tolist(), side.numbering.images.tolist(), strict=True)))
-            costs = {one.image: one.cost for one in listed}
-            row[places] = [costs.get(image, 0) for image in side.numbering.images.tolist()]
+        sides, errors = [], np.zeros((2, self.images))
+        for at, side in enumerate([self.a, self.b]):
+            counts = _, n_fp, n_fn = image_counts(side.uncapped, self.score_thresholds[at])
+            errors[at, self._places[at]] = n_fp + n_fn
+            sides.append((side, self._places[at].tolist(), (*counts, n_fp + n_fn)))
         gaps = np.abs(errors[1] - errors[0])
         widest = np.argsort(-gaps, kind="stable")[: as_count(count, "count")]
         pairs = []
         for place in widest[gaps[widest] > 0].tolist():
-            known = [
-                next((one for one in listed if one.image == own.get(place)), None)
-                for listed, own in zip(flawed, ids, strict=True)
+            both = [
+                image_errors(side, places.index(place), *columns) if place in places else None
+                for side, places, columns in sides
             ]
-            name = next(one.name for one in known if one)
-            both = (
-                one or _flawless(side, own.get(place), name)
-                for one, side, own in zip(known, sides, ids, strict=True)
-            )
-            pairs.append(ImagePair(name, *both))
+            pairs.append(ImagePair(next(one.name for one in both if one and one.cost), *both))
         return pairs
 
     @property
@@ -114,7 +109,7 @@ class Comparison:
         found = self.difference
         if np.isnan(found.low):
             return (
-                f"There are too few images to say which is better: {len(occupied(self.a))} with "
+                f"There are too few images to say which is better: {len(self.a.occupied)} with "
                 f"objects, and an interval needs {FEWEST_IMAGES}."
             )
         if found.sign:
@@ -136,7 +131,7 @@ class Comparison:
         """Where only one side has detections: a sign of a run that stopped early."""
         sides = zip((self.a, self.b), self._places, strict=True)
         a, b = (np.bincount(at[s.numbering.found_image], None, self.images) > 0 for s, at in sides)
-        with_objects = self._places[0][occupied(self.a)]
+        with_objects = self._places[0][self.a.occupied]
         return [
             f"{name} has no detection on {count(int(gaps), 'image')} with objects where {other} "
             f"has some. These objects count as false negatives for {name}."
@@ -219,9 +214,9 @@ class Comparison:
 
 
 def compare(
-    truth: Source,
-    a: Source,
-    b: Source,
+    truth: "Source",
+    a: "Source",
+    b: "Source",
     convention: str | Convention = "coco",
     *,
     resamples: int = 200,
@@ -239,11 +234,6 @@ def compare(
         for doubt in doubts:
             warnings.warn(f"While evaluating {name}: {doubt.message}", doubt.category, stacklevel=2)
     return Comparison(sides[0], sides[1], resamples, seed)
-
-
-def occupied(result: Evaluation) -> Indices:
-    """The places of the images that have an object to find."""
-    return np.unique(result.numbering.truth_image[result.matches.wanted[0]])
 
 
 def under(rules: Convention) -> str:
@@ -293,10 +283,3 @@ def _shared_images(a: Evaluation, b: Evaluation) -> tuple[list[Indices], int]:
                 keys.append(("image", without_suffix(known[image].name) if named else image))
         places.append(np.array([place.setdefault(key, len(place)) for key in keys], np.intp))
     return places, len(place)
-
-
-def _flawless(result: Evaluation, image: Any, name: str) -> ImageErrors | None:
-    if image is None:
-        return None
-    here = result.numbering.truth_image == np.searchsorted(result.numbering.images, image)
-    return ImageErrors(image, name, int((here & result.matches.wanted[0]).sum()), 0, 0, 0)

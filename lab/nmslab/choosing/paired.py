@@ -1,17 +1,16 @@
 """The difference between two results, when both are measured on the same resamples."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import nan
 
 import numpy as np
 
-from nmslab.definitions.inputs import Floats, Indices
+from nmslab.definitions.inputs import Floats
+from nmslab.evaluation.explain.bootstrap import FEWEST_IMAGES
 from nmslab.text.numbers import decimal
 
 LEVEL = 0.95
 FEWEST_RESAMPLES = 40  # one for each tail
-FEWEST_IMAGES = 10  # with objects; below this, resampling says too little for an interval
 DIGITS = 12  # beyond these, a difference is rounding
 
 
@@ -59,10 +58,3 @@ class Difference:
 
     def __repr__(self) -> str:
         return f"{decimal(self.change, '+')} ({LEVEL:.0%} interval: {self.span})"
-
-
-def draws(images: int, resamples: int, seed: int) -> Iterator[Indices]:
-    """For each resample, how many copies of each image it holds."""
-    rng = np.random.default_rng(seed)
-    for _ in range(resamples):
-        yield np.bincount(rng.integers(images, size=images), minlength=images)
