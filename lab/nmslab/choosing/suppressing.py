@@ -11,11 +11,11 @@ import numpy as np
 
 from nmslab.definitions.boxes import area, iou
 from nmslab.definitions.inputs import Boxes, Flags, Floats, Indices
+from nmslab.definitions.ranges import places_in
 from nmslab.definitions.table import BoxTable
 from nmslab.evaluation.engine.arrays import (
     best_first,
     numbered,
-    places_in,
     run_starts,
     stable_sort,
     sum_before,

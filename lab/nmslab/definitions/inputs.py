@@ -59,7 +59,7 @@ def as_boxes(values: ArrayLike, name: str = "boxes", ndim: int | None = 2) -> Bo
     if boxes.shape[-1:] != (4,) or ndim not in (None, boxes.ndim):
         wanted = {1: "(4,)", 2: "(N, 4)", None: "(..., 4)"}[ndim]
         raise ValueError(f"{name} has shape {boxes.shape}, not {wanted}. {_shape_cause(boxes)}")
-    if np.count_nonzero(np.abs(boxes) < LARGEST_COORDINATE) < boxes.size:
+    if boxes.size and not (boxes.min() > -LARGEST_COORDINATE and boxes.max() < LARGEST_COORDINATE):
         bad = ~(np.abs(boxes) < LARGEST_COORDINATE).all(axis=-1)
         raise ValueError(
             f"{_first_row(name, boxes, bad)}, which has a NaN, infinite or enormous coordinate. "

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nmslab.definitions.inputs import Boxes, Floats, Indices
+from nmslab.definitions.ranges import places_in
 
 Pairs = Iterator[tuple[Indices, Indices]]
 
@@ -48,7 +49,7 @@ class Grid:
 
         # Within one row, the cells from left to right are one run of `members`.
         heights = bottom - top + 1
-        row_starts = _runs(top, heights) * self.side
+        row_starts = places_in(heights, top) * self.side
         starts = self.cell_starts.take(row_starts + left.repeat(heights))
         lengths = self.cell_starts.take(row_starts + (right + 1).repeat(heights)) - starts
         owners, totals = seekers.repeat(heights), lengths.cumsum(dtype=np.int64)
@@ -57,7 +58,7 @@ class Grid:
             ends, limits = heights.cumsum(), np.arange(PAIRS_AT_ONCE, totals[-1], PAIRS_AT_ONCE)
             cuts = ends[totals[ends - 1].searchsorted(limits)].tolist()
             for part in map(slice, [0, *cuts], [*cuts, None]):
-                found = self.members.take(_runs(starts[part], lengths[part]))
+                found = self.members.take(places_in(lengths[part], starts[part]))
                 yield owners[part].repeat(lengths[part]), found
 
         return int(totals[-1]), pairs()
@@ -84,9 +85,3 @@ def _centres_and_sizes(boxes: Boxes) -> tuple[Floats, Floats]:
     centres = np.add(low, high, order="C")
     centres *= 0.5
     return centres, np.subtract(high, low, order="C")
-
-
-def _runs(starts: Indices, lengths: Indices) -> Indices:
-    """The ranges of these starts and lengths, end to end."""
-    shifts = (starts + lengths - lengths.cumsum()).repeat(lengths)
-    return shifts + np.arange(len(shifts))

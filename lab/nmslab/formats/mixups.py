@@ -14,6 +14,7 @@ import numpy as np
 from nmslab.definitions.boxes import area, iou
 from nmslab.definitions.coordinates import corners, written
 from nmslab.definitions.inputs import Floats, Indices
+from nmslab.definitions.ranges import places_in
 from nmslab.definitions.table import BoxTable
 from nmslab.formats import frames, pairing
 from nmslab.formats.raw import BOX_FORMATS, LARGEST_FRACTION, distinct
@@ -97,8 +98,7 @@ def _sample(truth: BoxTable, found: BoxTable) -> Sample:
     counts = np.searchsorted(in_order, images, "right") - first
     counts = counts[: max(10, int(np.searchsorted(np.cumsum(counts), MOST_PAIRS)))]
     detection = np.repeat(np.arange(len(counts)), counts)
-    within = np.arange(len(detection)) - (np.cumsum(counts) - counts)[detection]
-    return Sample(rows[: len(counts)], detection, order[first[detection] + within])
+    return Sample(rows[: len(counts)], detection, order[places_in(counts, first[: len(counts)])])
 
 
 def _check_units(truth: Floats, found: Floats, ours: str, theirs: str) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nmslab.definitions.inputs import Indices
+from nmslab.definitions.ranges import places_in
 
 
 def numbered(*columns: NDArray[Any]) -> tuple[NDArray[Any], list[Indices]]:
@@ -53,13 +54,6 @@ def runs(values: NDArray[Any]) -> tuple[Indices, Indices]:
     starts = run_starts(values)
     lengths = np.diff(starts, append=len(values))
     return places_in(lengths), np.repeat(lengths, lengths)
-
-
-def places_in(lengths: Indices, first: Indices | int = 0) -> Indices:
-    """0, 1, ... up to each length in turn; each counted from `first`, if that is given."""
-    places = (first + lengths - lengths.cumsum()).repeat(lengths)
-    places += np.arange(len(places))
-    return places
 
 
 def stable_sort(keys: Indices) -> tuple[Indices, Indices]:

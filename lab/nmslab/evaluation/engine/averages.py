@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nmslab.definitions.inputs import Floats, Indices
-from nmslab.evaluation.engine.arrays import places_in, sum_before
+from nmslab.definitions.ranges import places_in
+from nmslab.evaluation.engine.arrays import sum_before
 from nmslab.evaluation.engine.conventions import Convention
 from nmslab.evaluation.engine.matching import Matches
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from nmslab.definitions.boxes import area, intersection
 from nmslab.definitions.inputs import Boxes, Floats, Indices
+from nmslab.definitions.ranges import places_in
 from nmslab.definitions.table import BoxTable
-from nmslab.evaluation.engine.arrays import places_in, spans, stable_sort
+from nmslab.evaluation.engine.arrays import spans, stable_sort
 from nmslab.evaluation.engine.conventions import Convention
 
 BATCH = 2**16  # pairs at a time: small enough for the processor's cache

@@ -6,7 +6,8 @@ import numpy as np
 
 from nmslab.definitions.errors import BACKGROUND_IOU, ERROR_TYPES
 from nmslab.definitions.inputs import Flags, Floats, Indices
-from nmslab.evaluation.engine.arrays import best_first, places_in, run_starts, stable_sort
+from nmslab.definitions.ranges import places_in
+from nmslab.evaluation.engine.arrays import best_first, run_starts, stable_sort
 from nmslab.evaluation.engine.averages import Readings, class_aps, mean_over_classes
 from nmslab.evaluation.engine.metrics import Metrics
 from nmslab.evaluation.engine.pairs import close_pairs
