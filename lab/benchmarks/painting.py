@@ -8,15 +8,23 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from browser.driver import Notebook, blank_notebook, chromium, jupyterlab, point  # noqa: E402
+from browser.driver import Notebook, blank_notebook, chromium, jupyterlab, point, settled  # noqa: E402
 
-MOVES, WARM_UP = 24, 3
+MOVES, WARM_UP, JUMPS = 24, 3, 8
+AIMING = 400  # milliseconds for which the pointer rests on a slider before the press
+SCENES = {
+    "30 boxes": "scene",
+    "photo with 1,137 boxes": "scenes.photo('coins')",
+    "densest forest tile, 2,109 boxes": "densest",
+}
 SET_UP = """
 import matplotlib.pyplot as plt, numpy as np, nmslab
 from ipywidgets import interact
-from nmslab import scenes, widgets
+from nmslab import forest, scenes, widgets
 
 scene = next(one for one in scenes.procedural_images(200) if len(one.boxes) >= 30).only(range(30))
+tiles = [tile for split in forest.SPLITS for tile in forest.tiles(split)]
+densest = max(tiles, key=lambda tile: len(tile.boxes))
 
 def plot(threshold=0.5, shift=0):
     boxes = scene.boxes.copy()
@@ -34,20 +42,32 @@ def plot(threshold=0.5, shift=0):
     right.plot(recalls, precisions, "o-")
     plt.show()
 """
-# The clock starts at the browser's stamp on the mouse event. It stops after the first paint that
-# follows Python's answer: a new image from matplotlib, or a widget that is no longer busy.
+# The clock starts at the browser's stamp on the mouse event. It stops after the first paint of the
+# right frame: a new image from matplotlib, a frame that Python drew for the slider's new value, or
+# for a drag, a widget that is no longer busy.
 STOPWATCH = """() => {
-    let start;
+    let start, slider;
     window.laps = [];
-    const stop = () => requestAnimationFrame(() => setTimeout(() => {
-        if (start) laps.push(performance.now() - start);
+    const stop = (began = start) => {
         start = null;
-    }));
-    addEventListener("pointermove", (event) => (start = event.buttons && event.timeStamp), true);
-    document.addEventListener("load", stop, true);
+        if (began) requestAnimationFrame(() => {
+            const { port1, port2 } = new MessageChannel();
+            port1.onmessage = () => laps.push(performance.now() - began);
+            port2.postMessage("painted");
+        });
+    };
+    for (const type of ["pointerdown", "pointermove"])
+        addEventListener(type, (event) => {
+            start = event.buttons && event.timeStamp;
+            slider = event.target.matches(".nms-slider input") && event.target;
+        }, true);
+    document.addEventListener("load", () => stop(), true);
     new MutationObserver((changes) => {
-        if (changes.some(({ target }) => target.ariaBusy === "false")) stop();
-    }).observe(document.body, { subtree: true, attributeFilter: ["aria-busy"] });
+        const isRight = ({ target, attributeName }) => slider
+            ? target === slider && Number(slider.defaultValue) === slider.valueAsNumber
+            : attributeName === "aria-busy" && target.ariaBusy === "false";
+        if (changes.some(isRight)) stop();
+    }).observe(document.body, { subtree: true, attributeFilter: ["aria-busy", "value"] });
     window.lap = async (count) => {
         for (let waited = 0; laps.length < count; waited++) {
             if (waited > 1000) throw new Error("The move painted nothing.");
@@ -58,8 +78,9 @@ STOPWATCH = """() => {
 
 
 def laps(page, x: float, y: float, stride: float) -> list[float]:
-    """Milliseconds for each move of a drag to and fro, which waits for each answer."""
+    """Milliseconds for each move of a drag to and fro, which waits for each paint."""
     page.mouse.move(x, y)
+    page.wait_for_timeout(AIMING)
     page.mouse.down()
     page.wait_for_timeout(500)
     page.evaluate("laps.length = 0")
@@ -70,27 +91,55 @@ def laps(page, x: float, y: float, stride: float) -> list[float]:
     return page.evaluate("laps")[WARM_UP:]
 
 
+def jumps(page, panel, slider) -> list[float]:
+    """Milliseconds for each click at the slider's far end, while Python is drawing ahead."""
+    frame = slider.bounding_box()
+    page.evaluate("laps.length = 0")
+    for jump in range(JUMPS):
+        settled(panel)
+        page.mouse.move(0, 0)  # leaving the widget ends what was drawn ahead
+        page.mouse.move(frame["x"] + frame["width"] * (0.1, 0.7)[jump % 2], middle(slider)[1])
+        page.wait_for_timeout(70)
+        page.mouse.down()
+        page.evaluate("count => lap(count)", jump + 1)
+        page.mouse.up()
+    return page.evaluate("laps")[1:]
+
+
 def middle(element) -> tuple[float, float]:
     """The element's centre on the page."""
     frame = element.bounding_box()
     return frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 2
 
 
-def ours(notebook: Notebook, scene: str) -> list[list[float]]:
+def ours(notebook: Notebook, scene: str) -> dict[str, list[float]]:
     """The laps of the workbench's τ slider, and of a dragged box."""
-    panel = notebook.show(f"widgets.Workbench({scene})", 1)
+    page, panel = notebook.page, notebook.show(f"widgets.Workbench({scene})", 1)
     box = panel.locator('[data-state="hit"]').last.get_attribute("data-at")
     centre = np.array(box.split(), float).reshape(2, 2).mean(axis=0).tolist()
-    dragging = laps(notebook.page, *point(panel, *centre), 5)
+    dragging = laps(page, *point(panel, *centre), 5)
     slider = panel.get_by_role("slider", name="NMS threshold")
-    return [laps(notebook.page, *middle(slider), 6), dragging]
+    return {
+        "τ slider": laps(page, *middle(slider), 6),
+        "a jump of τ, beyond what is drawn ahead": jumps(page, panel, slider),
+        "moving a box": dragging,
+    }
 
 
-def theirs(notebook: Notebook) -> list[list[float]]:
+def theirs(notebook: Notebook) -> dict[str, list[float]]:
     """The same with `interact`, where a second slider moves the box."""
     output = notebook.run(1, "interact(plot, threshold=(0, 1, 0.01), shift=(-50, 50));")
     output.locator("img").wait_for()
-    return [laps(notebook.page, *middle(one), 6) for one in output.locator(".noUi-handle").all()]
+    both = [laps(notebook.page, *middle(one), 6) for one in output.locator(".noUi-handle").all()]
+    return dict(zip(["τ slider", "moving a box"], both, strict=True))
+
+
+def panning(notebook: Notebook) -> dict[str, list[float]]:
+    """The laps of a pan over the forest's whole image, with all its raw boxes."""
+    panel = notebook.show("widgets.Workbench(forest.whole_image())", 1)
+    panel.get_by_role("button", name="Zoom in").click()
+    settled(panel)
+    return {"panning at 2×": laps(notebook.page, *middle(panel.locator(".nms-stage")), 6)}
 
 
 def main() -> None:
@@ -101,15 +150,15 @@ def main() -> None:
             notebook = Notebook(page, server, "blank.ipynb")
             notebook.run(0, SET_UP)
             page.evaluate(STOPWATCH)
-            results = {
-                "`interact` + matplotlib, 30 boxes": theirs(notebook),
-                "`Workbench`, 30 boxes": ours(notebook, "scene"),
-                "`Workbench`, photo with 1,137 boxes": ours(notebook, "scenes.photo('coins')"),
-            }
-    print("| median / 95th percentile | slider | moving a box |\n|---|---|---|")
-    for name, both in results.items():
-        cells = ["{:.0f} / {:.0f} ms".format(*np.percentile(times, [50, 95])) for times in both]
-        print(f"| {name} | {' | '.join(cells)} |")
+            results = {"`interact` + matplotlib, 30 boxes": theirs(notebook)}
+            for name, scene in SCENES.items():
+                results[f"`Workbench`, {name}"] = ours(notebook, scene)
+            results["`Workbench`, whole forest image, 10,140 boxes"] = panning(notebook)
+    print("| Widget | Work | Median / 95th percentile |\n|---|---|---|")
+    for name, works in results.items():
+        for work, times in works.items():
+            median, slow = np.percentile(times, [50, 95])
+            print(f"| {name} | {work} | {median:.0f} / {slow:.0f} ms |")
 
 
 if __name__ == "__main__":

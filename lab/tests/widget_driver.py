@@ -3,10 +3,13 @@
 import html
 import re
 
+from nmslab.text.html import PART
+
 
 def frame(widget, *actions):
     widget._receive(widget, {"id": "test", "actions": list(map(dict, actions))}, [])
-    return widget._frame["html"]
+    parts = (new or widget._parts[at] for at, new in enumerate(widget._frame["parts"]))
+    return re.sub(PART, lambda _: PART + next(parts), widget._frame["html"])
 
 
 def words(widget, *actions):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from nmslab.drawing.view import Rectangle, View
 LABEL_HEIGHT = 16
 SMALL = 40  # no label touches a box with less area than a square of so many pixels
 GRID = 8  # pixels between the places that a label tries away from its box
+NEAR = 30  # pixels from its box, within which it looks first
 
 Point = tuple[float, float]
 
@@ -34,13 +35,13 @@ class LabelRoom:
         self.window = view.place(view.shown) if view.is_zoomed else self.picture
         parts = [_cut(frame, self.window) for frame in frames]
         # Each rectangle, with how much of its area a label may cover.
-        self.limits = [(part, _area(part) / 4 * (_area(part) >= SMALL**2)) for part in parts]
+        limits = [(*part, _area(part) / 4 * (_area(part) >= SMALL**2)) for part in parts]
+        self.limits = np.reshape(limits, (-1, 5))
 
     def at_corner(self, words: str, frame: Rectangle) -> Label | None:
         """Take the best free place that touches a corner of the box."""
         part, width = _cut(frame, self.window), text_width(words) + 9
-        reach = width + LABEL_HEIGHT
-        around = (part[0] - reach, part[1] - reach, part[2] + reach, part[3] + reach)
+        around = _grown(part, width + LABEL_HEIGHT)
         others = [other for other in self.frames if other is not frame and meet(other, around)]
         spots = _spots(part, width)
         is_free = self._are_free(np.array([spot for _, spot, _ in spots]), around)
@@ -55,23 +56,26 @@ class LabelRoom:
         part, width = _cut(frame, self.window), text_width(words) + 9
         xs, ys = np.mgrid[0 : self.picture[2] : GRID, 0 : self.picture[3] : GRID].reshape(2, -1)
         spots = np.column_stack([xs, ys, xs + width, ys + LABEL_HEIGHT])
-        spots = spots[self._are_free(spots, self.picture)]
-        if not len(spots):
-            return None
         corners = np.array([[(x, y)] for x in part[::2] for y in part[1::2]])
-        gaps = np.linalg.norm(corners - corners.clip(spots[:, :2], spots[:, 2:]), axis=2)
-        corner, best = divmod(int(gaps.argmin()), len(spots))
-        return self._take(words, tuple(spots[best].tolist()), tuple(corners[corner, 0].tolist()))
+        for reach in (NEAR, 3 * NEAR, np.inf):  # there is most often room close by
+            near = spots[meet(spots.T, _grown(part, reach + 1))]
+            near = near[self._are_free(near, _grown(part, reach + width + LABEL_HEIGHT))]
+            gaps = np.linalg.norm(corners - corners.clip(near[:, :2], near[:, 2:]), axis=2)
+            if gaps.min(initial=np.inf) < reach:
+                corner, best = divmod(int(gaps.argmin()), len(near))
+                spot = tuple(near[best].tolist())
+                return self._take(words, spot, tuple(corners[corner, 0].tolist()))
+        return None
 
     def _are_free(self, spots: Boxes, around: Rectangle) -> Flags:
         """Which of these places, all in one area, a label may take."""
-        near = np.reshape([(*one, most) for one, most in self.limits if meet(one, around)], (-1, 5))
+        near = self.limits[meet(self.limits.T, around)]
         covered = intersection(spots[:, None], near[:, :4])
         inside = (spots[:, :2] >= 0) & (spots[:, 2:] <= self.picture[2:])
         return inside.all(axis=1) & (covered <= near[:, 4] + 1e-6).all(axis=1)
 
     def _take(self, words: str, spot: Rectangle, corner: Point) -> Label:
-        self.limits.append((spot, 0))
+        self.limits = np.vstack([self.limits, (*spot, 0)])
         return Label(words, spot, corner)
 
 
@@ -114,6 +118,10 @@ def _area(a: Rectangle) -> float:
     return (a[2] - a[0]) * (a[3] - a[1])
 
 
+def _grown(a: Rectangle, by: float) -> Rectangle:
+    return a[0] - by, a[1] - by, a[2] + by, a[3] + by
+
+
 def _cut(a: Rectangle, b: Rectangle) -> Rectangle:
     return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
 
@@ -123,6 +131,6 @@ def holds_middle(a: Rectangle, b: Rectangle) -> bool:
     return a[0] <= (b[0] + b[2]) / 2 <= a[2] and a[1] <= (b[1] + b[3]) / 2 <= a[3]
 
 
-def meet(a: Rectangle, b: Rectangle) -> bool:
-    """Whether two rectangles overlap."""
-    return a[0] < b[2] - 0.5 and b[0] < a[2] - 0.5 and a[1] < b[3] - 0.5 and b[1] < a[3] - 0.5
+def meet(a: Any, b: Rectangle) -> Any:
+    """Whether two rectangles overlap. The first may be many, as an array for each edge."""
+    return (a[0] < b[2] - 0.5) & (b[0] < a[2] - 0.5) & (a[1] < b[3] - 0.5) & (b[1] < a[3] - 0.5)

@@ -1,11 +1,13 @@
 """A box to draw, and how each of its states looks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nmslab.definitions.inputs import Boxes
 from nmslab.drawing.markup import BLUE, GOLD, GREEN, GREY, PINK, RED
 from nmslab.drawing.view import Rectangle
 from nmslab.text.numbers import number
@@ -100,6 +102,11 @@ class Mark:
     def label(self) -> str:
         parts = self.name, self.detail, self.sign, "≠" * self.differs
         return " ".join(filter(None, parts))
+
+
+def boxes_of(marks: Sequence[Mark]) -> Boxes:
+    """The marks' boxes, as one array."""
+    return np.array([mark.box for mark in marks], dtype=float).reshape(-1, 4)
 
 
 class Placed(NamedTuple):

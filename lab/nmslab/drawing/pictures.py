@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from nmslab.definitions.boxes import area, intersection, iou, ranked
 from nmslab.definitions.inputs import Boxes, Scores, as_indices
 from nmslab.drawing.chart import chart
+from nmslab.drawing.marks import boxes_of
 from nmslab.drawing.markup import BLUE
 from nmslab.drawing.stage import Mark, photo, photo_address, stage
 from nmslab.drawing.view import View, fit, graph_paper
@@ -113,17 +114,11 @@ def shading(pair: Boxes, view: View, strength: float = 0.55) -> list[Markup]:
 def detection_marks(boxes: Boxes, scores: Scores, state: str = "plain") -> list[Mark]:
     """A mark for each detection, in input order, weighted by its score."""
     low, high = (float(scores.min()), float(scores.max())) if len(scores) else (0, 0)
+    weights = (scores.astype(float) - low) / (high - low) if high > low else np.ones(len(scores))
+    rows = zip(boxes, scores.tolist(), weights.tolist(), strict=True)
     return [
-        Mark(
-            box,
-            index,
-            box_name(index, len(boxes)),
-            state,
-            raw_score=score,
-            score=score,
-            weight=(score - low) / (high - low) if high > low else 1.0,
-        )
-        for index, (box, score) in enumerate(zip(boxes, scores.tolist(), strict=True))
+        Mark(box, index, box_name(index, len(boxes)), state, "", score, score, "", weight)
+        for index, (box, score, weight) in enumerate(rows)
     ]
 
 
@@ -149,7 +144,7 @@ def scene_marks(scene: Scene) -> tuple[list[Mark], list[Mark]]:
 
 def fitted(marks: Sequence[Mark], summary: str, footer: Sequence[str] = ()) -> str:
     """The marks over graph paper that just holds them."""
-    view = View.of(fit(np.array([mark.box for mark in marks])), WIDTH, TALLEST)
+    view = View.of(fit(boxes_of(marks)), WIDTH, TALLEST)
     return stage(_nested(marks, NESTING / view.scale), view, summary, footer=footer)
 
 
@@ -159,7 +154,7 @@ def _rows(boxes: ArrayLike) -> Boxes:
 
 def _nested(marks: Sequence[Mark], gap: float) -> list[Mark]:
     """The marks, with each edge that a larger box shares drawn just inside that box's."""
-    boxes = _rows(np.array([mark.box for mark in marks]))
+    boxes = boxes_of(marks)
     drawn, order = boxes.copy(), np.argsort(-area(boxes), kind="stable")
     for place, index in enumerate(order):
         box, larger = boxes[index], boxes[order[:place]]

@@ -2,10 +2,11 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from itertools import compress
 
 from nmslab.drawing.hairlines import best_of, hairlines
 from nmslab.drawing.labels import LabelRoom, holds_middle, meet
-from nmslab.drawing.marks import LOOKS, ON_PHOTO, Mark, Placed
+from nmslab.drawing.marks import LOOKS, ON_PHOTO, Mark, Placed, boxes_of
 from nmslab.drawing.markup import PAPER, picture, text
 from nmslab.drawing.view import Rectangle, View, graph_paper
 from nmslab.text.html import Markup, tag
@@ -44,8 +45,10 @@ def stage(
     """The marks as a picture. Give detections best first: the first get the best label places."""
     busy = sum(not mark.is_truth for mark in marks) > MOST_LABELS
     window = view.place(view.shown)
-    placed = [Placed(mark, view.place(mark.box)) for mark in marks]
-    placed = [one for one in placed if not view.is_zoomed or meet(one.frame, window)]
+    frames = view.places(boxes_of(marks))
+    in_view = meet(frames.T, window) | (not view.is_zoomed)
+    corners = zip(*frames[in_view].T.tolist(), strict=True)
+    placed = list(map(Placed, compress(marks, in_view.tolist()), corners))
     found = [one for one in placed if not one.mark.is_truth]
     truth = [one for one in placed if one.mark.is_truth]
     faint = [one for one in found if one.mark.is_faint and (one.mark.active or not busy)]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nmslab.definitions.inputs import Boxes
 from nmslab.drawing.markup import GREY, text
 from nmslab.text.html import Markup, join, tag
 from nmslab.text.numbers import number
@@ -63,6 +64,10 @@ class View:
             self.left + (x_max - x) * scale,
             self.top + (y_max - y) * scale,
         )
+
+    def places(self, boxes: Boxes) -> Boxes:
+        """As `place`, for many boxes at once."""
+        return (self.left, self.top) * 2 + (boxes - self.bounds[:2] * 2) * self.scale
 
     def frame(self, box: ArrayLike) -> dict[str, float]:
         """The attributes of the box's `rect`. A zero-area box keeps a hair's width, to be seen."""

@@ -5,6 +5,8 @@ from functools import cache
 from html import escape
 from typing import Any
 
+PART = '<g data-part="">'
+
 
 class Markup(str):
     """HTML or SVG that is safe to show as it stands."""
@@ -32,6 +34,18 @@ def tag(element: str, /, *children: Any, **attributes: Any) -> Markup:
     ]
     end = "" if element == "input" else f"{''.join(map(_markup, children))}</{element}>"
     return Markup(f"<{element}{''.join(written)}>{end}")
+
+
+def part(shapes: str) -> Markup:
+    """SVG shapes without a group among them, which a widget sends only when they change."""
+    return Markup(f"{PART}{shapes}</g>")
+
+
+def cut_parts(html: str) -> tuple[str, list[str]]:
+    """The HTML with its parts left empty, and what was in them."""
+    start, *rest = html.split(PART)
+    pieces = [piece.partition("</g>") for piece in rest]
+    return start + "".join(part("") + after for _, _, after in pieces), [one[0] for one in pieces]
 
 
 def with_code(text: str) -> Markup:

@@ -37,6 +37,7 @@ class LearnerCode:
     """The functions that a widget was given, and its notes on them for the present picture."""
 
     instead = "so the reference is running instead."
+    seconds = SECONDS  # for one call
 
     def __init__(self, **functions: Function | None) -> None:
         self.functions = {name: given for name, given in functions.items() if given is not None}
@@ -55,6 +56,17 @@ class LearnerCode:
         """Forget the notes, and every result but the slow ones of the latest frame."""
         self.notes.clear()
         self._slow_calls_before, self._slow_calls = self._slow_calls, {}
+
+    @property
+    def was_slow(self) -> bool:
+        """Whether the latest frame needed a slow call."""
+        return bool(self._slow_calls)
+
+    def with_limit(self, seconds: float) -> "LearnerCode":
+        """The same functions with another time limit, and with notes of their own."""
+        code = LearnerCode(**self.functions)
+        code.stopped, code.seconds = dict(self.stopped), seconds
+        return code
 
     def result(
         self,
@@ -148,7 +160,7 @@ class LearnerCode:
         if earlier and _are_identical(earlier[0], self._globals_of(name)):
             self._slow_calls[key] = earlier
             return earlier[1]
-        start, outcome = perf_counter(), call(function, args, seconds=SECONDS)
+        start, outcome = perf_counter(), call(function, args, seconds=self.seconds)
         if not outcome.failure and perf_counter() - start > SLOW:
             self._slow_calls[key] = self._globals_of(name), outcome
         return outcome

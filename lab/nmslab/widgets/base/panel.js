@@ -1,5 +1,5 @@
 // Python computes and draws. This file shows Python's frames and reports what the controls do.
-// stage.js, zoom.js and room.js are joined to it, and look after the pictures.
+// ahead.js is joined to it, and so are stage.js, zoom.js and room.js, which look after the pictures.
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -8,6 +8,7 @@ const STOPPED = "Python has stopped or restarted, so this widget no longer works
 
 const unique = () => Math.random().toString(36).slice(2);
 const numbers = (text) => text.split(" ").map(Number);
+const isPart = (node) => node.nodeName === "g" && node.hasAttribute("data-part");
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** Make `live`'s children like `wanted`'s, in place, so that focus and drags survive a frame. */
@@ -17,8 +18,8 @@ function morph(live, wanted) {
   news.forEach((node, at) => {
     const old = olds[at];
     if (!old) live.append(node);
-    else if (old.nodeName !== node.nodeName) old.replaceWith(node);
-    else if (old.isEqualNode(node)) return;
+    else if (old.nodeName !== node.nodeName || isPart(old) !== isPart(node)) old.replaceWith(node);
+    else if (isPart(old) || old.isEqualNode(node)) return;
     else if (node.nodeType === Node.TEXT_NODE) old.data = node.data;
     else {
       for (const name of old.getAttributeNames()) if (!node.hasAttribute(name)) old.removeAttribute(name);
@@ -29,31 +30,45 @@ function morph(live, wanted) {
   olds.slice(news.length).forEach((node) => node.remove());
 }
 
+/** Fill the parts of the pictures. One that has not changed is not even read. */
+function fillParts(root, parts) {
+  root.querySelectorAll("[data-part]").forEach((part, at) => {
+    if (part.shapes === parts[at]) return;
+    const wanted = part.cloneNode();
+    wanted.innerHTML = part.shapes = parts[at];
+    morph(part, wanted);
+  });
+}
+
 /** Send actions with one batch in flight at most. A newer action replaces one of the same slot. */
 function actionQueue(model, root) {
   let waiting = [];
   let inFlight = null;
   function flush(atOnce = false) {
     if ((atOnce || !inFlight) && waiting.length) {
-      inFlight = unique();
-      model.send({ id: inFlight, actions: waiting.map(({ action }) => action) });
+      inFlight = { id: unique(), actions: waiting.map(({ action }) => action) };
+      model.send(inFlight);
       waiting = [];
     }
     root.setAttribute("aria-busy", Boolean(inFlight));
   }
   return {
-    post(action, slot) {
+    send(action, slot) {
       if (slot && waiting.at(-1)?.slot === slot) waiting.pop();
       waiting.push({ action, slot });
       flush();
     },
+    /** Returns the last action of the batch, if that is the one in flight. */
     acknowledge(id) {
-      if (id === inFlight) inFlight = null;
+      const last = inFlight && id === inFlight.id && inFlight.actions.at(-1);
+      if (last) inFlight = null;
       flush();
+      return last;
     },
     flush,
     forget: () => (waiting = []),
     idle: () => !inFlight,
+    awaited: () => inFlight?.id,
   };
 }
 
@@ -72,7 +87,8 @@ function render({ model, el }) {
   const root = document.createElement("div");
   root.className = "nms-panel";
   el.append(root);
-  const { post, acknowledge, flush, forget, idle } = actionQueue(model, root);
+  const { send, acknowledge, flush, forget, idle, awaited } = actionQueue(model, root);
+  const ahead = watchSliders(model, root, idle, () => shown.parts.reduce((sum, part) => sum + part.length, shown.html.length));
   const photos = {};
   const follow = watchPointer(root, post, light);
   const fitRoom = watchRoom(root, post);
@@ -80,6 +96,8 @@ function render({ model, el }) {
   let pointed = null;
   let current = null;
   let focused = null;
+  let shown = { html: "", parts: [] };
+  let overtaken = null; // the batch whose frame will be older than the one on show
 
   function photo(image) {
     if (!photos[image]) {
@@ -89,14 +107,30 @@ function render({ model, el }) {
     return photos[image];
   }
 
-  function show() {
-    const { html = "", ack, interrupted } = model.get("_frame");
+  /** Tell Python of an action, and show its frame at once if that was drawn ahead. */
+  function post(action, slot) {
+    const frame = ahead.foresee(action);
+    if (frame) overtaken = awaited();
+    send(action, slot);
+    if (frame) show(frame);
+  }
+
+  function receive() {
+    const { html = "", parts = [], ack = "", interrupted } = model.get("_frame");
+    const frame = { html, parts: parts.map((part, at) => part ?? model.get("_parts")[at]) };
     if (interrupted) forget(); // or the slow work would start again at once
-    const template = document.createElement("template");
-    template.innerHTML = html.replace(/<image href="#photo-(\d+)"/g, (_, image) => `<image href="${photo(image)}"`);
+    const action = acknowledge(ack);
+    ahead.compare(!interrupted && action, frame);
+    if (ack !== overtaken || idle()) show(frame);
+  }
+
+  function show(frame) {
     const hadFocus = root.contains(document.activeElement);
+    const template = document.createElement("template");
+    template.innerHTML = frame.html.replace(/<image href="#photo-(\d+)"/g, (_, image) => `<image href="${photo(image)}"`);
     morph(root, template.content);
-    acknowledge(ack);
+    fillParts(root, frame.parts);
+    shown = frame;
     if (idle()) settleFields();
     fitRoom();
     follow();
@@ -123,6 +157,7 @@ function render({ model, el }) {
   function showStopped() {
     if (root.querySelector(".nms-stopped")) return;
     forget();
+    ahead.stop();
     for (const part of root.children) part.inert = true;
     root.insertAdjacentHTML("beforeend", `<div class="nms-stopped" role="alert"><p>${STOPPED}</p></div>`);
   }
@@ -192,15 +227,16 @@ function render({ model, el }) {
   });
 
   const unwatch = watchKernel(model.widget_manager?.kernel, showStopped);
-  model.on("change:_frame", show);
-  show();
+  model.on("change:_frame", receive);
+  receive();
   if (!model.get("_frame").html) post({ do: "retry" }); // inside another widget, nothing is drawn yet
   resizing.observe(root);
   return () => {
     resizing.disconnect();
     unwatch();
     if (!root.querySelector(".nms-stopped")) flush(true);
-    model.off("change:_frame", show);
+    ahead.stop();
+    model.off("change:_frame", receive);
     Object.values(photos).forEach(URL.revokeObjectURL);
   };
 }

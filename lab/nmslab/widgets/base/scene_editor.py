@@ -259,7 +259,9 @@ class SceneEditor(Panel):
         )
 
     def _is_selected(self, mark: Mark) -> bool:
-        return self._selected == (mark.image, "truth" if mark.is_truth else "box", mark.index)
+        if self._selected is None or self._selected[2] != mark.index:
+            return False
+        return self._selected[:2] == (mark.image, "truth" if mark.is_truth else "box")
 
     def _highlight(self, marks: Sequence[Mark]) -> None:
         for mark in marks:

@@ -2,8 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
+import numpy as np
+
+from nmslab.definitions.boxes import ranked
 from nmslab.definitions.suppression import score_filter
 from nmslab.drawing.pictures import scene_marks
 from nmslab.drawing.stage import Mark
@@ -17,7 +21,11 @@ class Analysis:
     """Suppression, then matching. The steps are the rounds of NMS, then the ranked detections."""
 
     def __init__(
-        self, scenes: Mapping[int, Scene], settings: NmsSettings, code: LearnerCode
+        self,
+        scenes: Mapping[int, Scene],
+        settings: NmsSettings,
+        code: LearnerCode,
+        picked: Mapping[int, int],  # the picked detection, by its image
     ) -> None:
         self.scenes, self.code = scenes, code
         self.found: dict[int, list[Mark]] = {}
@@ -28,7 +36,7 @@ class Analysis:
             label for scene in scenes.values() for label in scene.gt_classes.tolist()
         )
         for image, scene in scenes.items():
-            self.nms[image] = NmsNarration(scene, settings, code)
+            self.nms[image] = NmsNarration(scene, settings, code, picked.get(image))
             self.suppress(image, None)
 
     @property
@@ -60,10 +68,11 @@ class Analysis:
         return [matches[at] for at in rank_of([match.mark for match in matches])]
 
     def passing(self, threshold: float | None) -> set[str]:
-        """The keys of the detections whose final score reaches the threshold."""
+        """The keys of the kept detections whose final score reaches the threshold."""
         keys = set()
         for image, marks in self.found.items():
             scores = self.scenes[image].scores
+            marks = [marks[index] for index in self.nms[image].kept]
             if threshold is not None:
                 # The scene's own dtype decides, so that a float32 0.95 passes 0.95.
                 passed, raw = set(score_filter(scores, threshold).tolist()), scores.tolist()
@@ -91,10 +100,12 @@ class Analysis:
                     mark.story = match.brief
                 if match.is_tp and match.truth:
                     taken.add(match.truth.key)
-        for mark in self.marks:
-            if finished and mark.is_truth and mark.key not in taken:
+        for mark in chain(*self.truth.values()):
+            if finished and mark.key not in taken:
                 mark.state = "missed"
 
     def best_first(self, image: int) -> list[Mark]:
         """The image's detections by their present scores."""
-        return [self.found[image][at] for at in rank_of(self.found[image])]
+        marks = self.found[image]
+        order = ranked(self.scenes[image].boxes, np.array([mark.score for mark in marks], float))
+        return [marks[at] for at in order.tolist()]

@@ -101,28 +101,28 @@ class LinkedViews(SceneEditor):
     def _draw(self) -> Markup:
         layout, label = self._layout, self._current_class()
         settings = NmsSettings(self.method, self.nms_threshold, self.per_class, self._score_drop)
-        analysis = Analysis(
-            {image: self._scenes[image] for image in self._shown_images()}, settings, self._code
-        )
+        scenes = {image: self._scenes[image] for image in self._shown_images()}
+        image, kind, index = self._selected or (0, "", 0)
+        is_there = kind == "box" and self._selected_box(image) is not None
+        analysis = Analysis(scenes, settings, self._code, {image: index} if is_there else {})
         if layout.matching:
             analysis.match(self.match_threshold)
         ranking = analysis.ranking(label if layout.curve else None)
         nms = analysis.nms[self.image]
-        rounds = len(nms.rounds)
+        rounds = nms.n_rounds
         last = self._last_step = rounds + len(ranking)
         step = last if self.step is None else min(self.step, last)
+        is_stepping = self.step is not None or layout.steps
         if layout.matching and (step > rounds or step == last or not rounds):
             sentence, side = self._matching_side(analysis, ranking, step - rounds)
         else:
             if step < last:
                 analysis.suppress(self.image, step)
-            sentence = nms.sentence(step) if rounds else "Nothing is suppressed."
+            sentence = nms.sentence(step) if rounds and is_stepping else "Nothing is suppressed."
             side = self._suppression_side(analysis, step == last)
         return join(
             self._controls(),
-            group(
-                "steps", (self.step is not None or layout.steps) and stepper(step, last, sentence)
-            ),
+            group("steps", is_stepping and stepper(step, last, sentence)),
             columns(self._scene_column(analysis), side, data_wide=len(analysis.scenes) > 1 and ""),
             self._footer(analysis),
         )

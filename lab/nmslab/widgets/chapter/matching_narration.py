@@ -16,7 +16,7 @@ from nmslab.definitions.boxes import iou, ranked
 from nmslab.definitions.inputs import Floats, Indices
 from nmslab.definitions.matching import Turn, match_detections
 from nmslab.definitions.precision import area_under, precision_recall
-from nmslab.drawing.stage import Mark
+from nmslab.drawing.marks import Mark, boxes_of
 from nmslab.scenes import Scene
 from nmslab.text.numbers import count, number
 from nmslab.widgets.base.learner_code import LearnerCode
@@ -51,11 +51,7 @@ def match_scene(
 
 def rank_of(marks: Sequence[Mark]) -> Indices:
     """The places of the marks in rank order."""
-    return ranked(_boxes(marks), np.array([mark.score for mark in marks], dtype=float))
-
-
-def _boxes(marks: Sequence[Mark]) -> Floats:
-    return np.array([mark.box for mark in marks], dtype=float).reshape(-1, 4)
+    return ranked(boxes_of(marks), np.array([mark.score for mark in marks], dtype=float))
 
 
 def _match_class(
@@ -67,8 +63,8 @@ def _match_class(
     code: LearnerCode,
 ) -> list[MatchedDetection]:
     """`truth` is the ground truth of this class, and `others` that of the other classes."""
-    boxes, targets = _boxes(marks), _boxes(truth)
-    other_ious = iou(boxes[:, None], _boxes(others)[None])
+    boxes, targets = boxes_of(marks), boxes_of(truth)
+    other_ious = iou(boxes[:, None], boxes_of(others)[None])
     args: list[Any] = [boxes, np.array([mark.score for mark in marks]), targets, threshold]
     own_ious, turns = code.overlaps(boxes, targets), list[Turn]()
     ious = iou(boxes[:, None], targets[None]) if own_ious is None else own_ious
@@ -94,7 +90,7 @@ def _match_class(
 
 def _wrong_class(turn: Turn, others: list[Mark], ious: Floats) -> tuple[str, str] | None:
     """The reasons of a detection that fits no object of its own class, and another one better."""
-    if turn.close.any() or ious.max(initial=0) <= turn.overlaps.max(initial=0):
+    if not others or turn.close.any() or ious.max(initial=0) <= turn.overlaps.max(initial=0):
         return None
     name = others[int(ious.argmax())].name
     reason = f"overlaps {name}, but {name} is of another class, so it is a false positive"

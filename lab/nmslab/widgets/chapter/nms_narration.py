@@ -3,18 +3,19 @@
 import pickle
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from nmslab.contracts.chapter import NMS, SOFT_NMS
 from nmslab.contracts.comparing import same
-from nmslab.definitions.boxes import ranked
+from nmslab.definitions.boxes import iou, ranked
 from nmslab.definitions.inputs import Floats
 from nmslab.definitions.suppression import Round, nms, soft_nms
-from nmslab.drawing.stage import Mark
+from nmslab.drawing.stage import MOST_LABELS, Mark
+from nmslab.fast import suppression as fast
 from nmslab.scenes import Scene, box_name
 from nmslab.text.numbers import count, number
 from nmslab.widgets.base.learner_code import LearnerCode
@@ -33,36 +34,59 @@ class NmsSettings:
 
 
 class NmsNarration:
-    """NMS on one scene: its rounds, and the boxes kept with their final scores, in order."""
+    """NMS on one scene: its rounds, and the boxes kept with their final scores, in order.
 
-    def __init__(self, scene: Scene, settings: NmsSettings, code: LearnerCode) -> None:
-        self.scene, self.settings = scene, settings
+    The result of hard NMS on a busy scene is told in brief: only the `picked` box gets its story.
+    """
+
+    def __init__(
+        self, scene: Scene, settings: NmsSettings, code: LearnerCode, picked: int | None = None
+    ) -> None:
+        self.scene, self.settings, self.picked = scene, settings, picked
         self.name = partial(box_name, among=len(scene.boxes))
-        self.rounds: list[Round] = []
+        self.classes = scene.classes if settings.per_class else np.zeros(len(scene.boxes), int)
+        self.n_rounds = 0
         self.differing: set[int] = set()  # boxes whose result is not the reference's
         if settings.method == "none":
             order = ranked(scene.boxes, scene.scores).tolist()
             self.kept = self.expected = {index: float(scene.scores[index]) for index in order}
             return
-        ious = code.overlaps(scene.boxes, scene.boxes)
-        self.rounds = self._watch(ious)
-        self.kept = self.expected = {one.best: float(one.score) for one in self.rounds}
-        if ious is not None:
+        self.ious = code.overlaps(scene.boxes, scene.boxes)
+        is_busy = len(scene.boxes) > MOST_LABELS
+        self.is_brief = is_busy and settings.method == "hard" and self.ious is None
+        if self.is_brief:
+            keep = fast.nms(scene.boxes, scene.scores, settings.threshold, classes=self.classes)
+            self.kept = {index: float(scene.scores[index]) for index in keep.tolist()}
+        else:
+            self.kept = {one.best: float(one.score) for one in self.rounds}
+        self.expected, self.n_rounds = self.kept, len(self.kept)
+        if self.ious is not None:
             self.expected = {one.best: float(one.score) for one in self._watch(None)}
         if ("soft_nms" if settings.method == "soft" else "nms") in code.functions:
             self.kept = self._kept_by(code)
 
+    @cached_property
+    def rounds(self) -> list[Round]:
+        """The definition's rounds, on the learner's IoUs if there are any."""
+        return self._watch(self.ious)
+
     def _watch(self, ious: Floats | None) -> list[Round]:
-        """The definition's rounds, on the learner's IoUs if those are given."""
         scene = self.scene
-        classes = scene.classes if self.settings.per_class else None
-        return _rounds(pickle.dumps((scene.boxes, scene.scores, classes, ious, self.settings)))
+        return _rounds(pickle.dumps((scene.boxes, scene.scores, self.classes, ious, self.settings)))
+
+    def _rounds_of(self, index: int) -> list[Round]:
+        """The round that suppresses this box, if any. Only the kept boxes over it can matter."""
+        scene, kept = self.scene, np.array(list(self.expected))
+        close = iou(scene.boxes[index], scene.boxes[kept]) >= self.settings.threshold
+        rows, rounds = np.union1d(kept[close], [index]), list[Round]()
+        args = scene.boxes[rows], scene.scores[rows], self.settings.threshold
+        nms(*args, classes=self.classes[rows], watch=rounds.append)
+        return [replace(one, best=int(rows[one.best]), rivals=rows[one.rivals]) for one in rounds]
 
     def _kept_by(self, code: LearnerCode) -> dict[int, float]:
         """What the learner's function keeps. It is called once for each class."""
         scene, kept = self.scene, dict[int, float]()
-        labels = scene.classes if self.settings.per_class else np.zeros(len(scene.boxes))
-        groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+        groups = [np.flatnonzero(self.classes == label) for label in np.unique(self.classes)]
         for rows in groups or [np.arange(0)]:  # an empty scene is a case too
             boxes, scores = scene.boxes[rows], scene.scores[rows].astype(float)
             args: list[Any] = [boxes, scores, self.settings.threshold]
@@ -84,7 +108,11 @@ class NmsNarration:
         for mark in marks:
             mark.state = "waiting"
         causes = defaultdict(list)  # for each box, each kept box that came close, and their IoU
-        for one in self.rounds[:done]:
+        if done is None and self.is_brief:
+            rounds = [] if self.picked is None else self._rounds_of(self.picked)
+        else:
+            rounds = self.rounds[:done]
+        for one in rounds:
             marks[one.best].state = "kept"
             columns = one.rivals, one.overlaps, one.scores, one.removed
             for index, overlap, score, removed in zip(
@@ -120,11 +148,8 @@ class NmsNarration:
         if given is not None:
             original = float(self.scene.scores[mark.index])
             mark.score = original if same(original, given) and not mark.story else given
-        if given is None or expected is None:
-            mark.differs = given != expected
-        else:
-            mark.differs = not same(expected, given)
-        if mark.differs:
+        if given != expected and (given is None or expected is None or not same(expected, given)):
+            mark.differs = True
             self.differing.add(mark.index)
             mark.story = "reference: " + (
                 "suppressed" if expected is None else f"kept at {number(expected)}"

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from nmslab.contracts.calling import as_plain_data
 from nmslab.contracts.comparing import same
 from nmslab.drawing.chart import chart
@@ -61,7 +63,8 @@ def curve_view(
     """The curve as far as the marks go, under its figures."""
     precisions, recalls = curve.precisions[: len(marks)], curve.recalls[: len(marks)]
     reference = curve.reference[0][: len(marks)], curve.reference[1][: len(marks)]
-    differs = not same(*as_plain_data([(precisions, recalls), reference]))
+    drawn = precisions, recalls
+    differs = not (np.array_equal(drawn, reference) or same(*as_plain_data([drawn, reference])))
     picture = chart(
         precisions,
         recalls,
