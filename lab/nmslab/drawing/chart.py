@@ -35,8 +35,8 @@ def chart(
     drawn = np.flatnonzero(finite).tolist()
     p, r = precisions[finite], recalls[finite]
     few = len(drawn) <= MOST_DOTS
-    spots = {k: (axes.x(recalls[k]), axes.y(precisions[k])) for k in drawn}
-    names = _names(spots, marks, axes) if marks and len(drawn) <= MOST_NAMES else {}
+    named = drawn if marks and len(drawn) <= MOST_NAMES else []
+    names = _names({k: (axes.x(recalls[k]), axes.y(precisions[k])) for k in named}, marks, axes)
     dots = [
         _dot(
             axes,
@@ -91,8 +91,9 @@ class Axes:
 
     def line(self, precisions: Floats, recalls: Floats) -> str:
         """The points of a `polyline`."""
-        pairs = zip(precisions, recalls, strict=True)
-        return " ".join(f"{self.x(r):.1f},{self.y(p):.1f}" for p, r in pairs if np.isfinite(p + r))
+        pairs = np.column_stack([precisions, recalls])
+        pairs = pairs[np.isfinite(pairs).all(axis=1)].tolist()
+        return " ".join(f"{self.x(r):.1f},{self.y(p):.1f}" for p, r in pairs)
 
     def grid(self, across: str = "recall") -> Markup:
         """The grid, with its ticks and titles."""

@@ -10,12 +10,11 @@ from nmslab.definitions.inputs import Floats
 from nmslab.drawing.marks import LOOKS, ON_PHOTO, Placed
 from nmslab.drawing.markup import GREY
 from nmslab.drawing.view import Rectangle
-from nmslab.text.html import Markup, part, tag
+from nmslab.text.html import Markup, in_parts, tag
 
 # The share of the picture that lines may cover: full outlines, hairlines, and discarded boxes.
 FULL_INK, HAIRLINE_INK, DISCARDED_INK = 0.04, 0.15, 0.04
 MOST_HAIRLINES = 3000  # any more would be too faint to see
-PER_PART = 50  # hairlines
 
 
 def best_of(found: Sequence[Placed], window: Rectangle) -> list[Placed]:
@@ -44,7 +43,7 @@ def hairlines(
     rects = ["<!---->" if id(one) in blanks else _rect(one, opacity, on_photo) for one in found]
     return tag(
         "g",
-        [part("".join(rects[at : at + PER_PART])) for at in range(0, len(rects), PER_PART)],
+        in_parts(rects),
         fill="none",
         stroke="#fff" if on_photo else GREY,
         stroke_width=0.7,

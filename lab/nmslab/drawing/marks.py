@@ -47,7 +47,7 @@ LOOKS = {
 }
 
 
-@dataclass
+@dataclass(slots=True)
 class Mark:
     """One box to draw."""
 

@@ -9,7 +9,7 @@ from nmslab.drawing.labels import LabelRoom, holds_middle, meet
 from nmslab.drawing.marks import LOOKS, ON_PHOTO, Mark, Placed, boxes_of
 from nmslab.drawing.markup import PAPER, picture, text
 from nmslab.drawing.view import Rectangle, View, graph_paper
-from nmslab.text.html import Markup, tag
+from nmslab.text.html import Markup, in_parts, tag
 
 __all__ = ["LOOKS", "MOST_LABELS", "ON_PHOTO", "Mark", "photo", "photo_address", "stage"]
 
@@ -56,13 +56,14 @@ def stage(
     if len(strong) > MOST_LABELS:
         strong = best_of(strong, window)
     outlined = strong + truth + faint
+    outlines = [
+        [_outline(one.mark, view, on_photo) for one in layer]
+        for layer in (faint, truth, strong[::-1])
+    ]
     layers = [
         busy and hairlines(found, outlined, window, on_photo),
         on_photo and _casing(truth + strong),
-        *(
-            tag("g", [_outline(one.mark, view, on_photo) for one in layer])
-            for layer in (faint, truth, strong[::-1])
-        ),
+        [tag("g", in_parts(layer) if busy else layer) for layer in outlines],
         [
             _handles(one, on_photo)
             for one in outlined

@@ -1,11 +1,12 @@
 """Build HTML and SVG. Text is escaped unless it is `Markup` already."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from html import escape
 from typing import Any
 
-PART = '<g data-part="">'
+PART, PER_PART = '<g data-part="">', 25  # how a part starts, and its most shapes
 
 
 class Markup(str):
@@ -36,16 +37,17 @@ def tag(element: str, /, *children: Any, **attributes: Any) -> Markup:
     return Markup(f"<{element}{''.join(written)}>{end}")
 
 
-def part(shapes: str) -> Markup:
-    """SVG shapes without a group among them, which a widget sends only when they change."""
-    return Markup(f"{PART}{shapes}</g>")
+def in_parts(shapes: Sequence[str]) -> Markup:
+    """Many SVG shapes, none of them a group. A widget sends a part only when it has changed."""
+    runs = (shapes[at : at + PER_PART] for at in range(0, len(shapes), PER_PART))
+    return Markup("".join(f"{PART}{''.join(run)}</g>" for run in runs))
 
 
 def cut_parts(html: str) -> tuple[str, list[str]]:
     """The HTML with its parts left empty, and what was in them."""
     start, *rest = html.split(PART)
-    pieces = [piece.partition("</g>") for piece in rest]
-    return start + "".join(part("") + after for _, _, after in pieces), [one[0] for one in pieces]
+    pieces = [piece.split("</g>", 1) for piece in rest]
+    return f"{PART}</g>".join([start, *(after for _, after in pieces)]), [one for one, _ in pieces]
 
 
 def with_code(text: str) -> Markup:

@@ -1,7 +1,7 @@
 // Joined to panel.js. It keeps the frames that Python draws ahead for the slider in use.
 
 const PAUSE = 50; // milliseconds of rest before Python is asked to start
-const MOST_AHEAD = 4e6; // characters, in all the frames
+const MOST_AHEAD = 4e6; // characters, in the frames around one position
 const MOST_ASKED = 8; // positions in one request
 
 /** The frames hold while only this slider moves, and only to them. Anything else ends them all. */
@@ -60,7 +60,7 @@ function watchSliders(model, root, idle, frameLength) {
       forget();
       askSoon();
     } else if (request && message.id === request.id) {
-      message.frames.forEach((frame, at) => frames.set(request.values[at], frame));
+      message.frames.forEach((frame, at) => frames.set(request.values[at], frame ?? null));
       root.dataset.ahead = [...frames.values()].filter(Boolean).length;
       request = null;
       ask();
@@ -75,12 +75,14 @@ function watchSliders(model, root, idle, frameLength) {
   return {
     /** The frame that an action will lead to, if it is known. */
     foresee: (action) => frameFor(action) || forget(),
-    /** Python has drawn a frame, for this action if any. A function of chance gives another one. */
-    compare(action, { html, parts }) {
+    /** The frame drawn ahead for this action, if it equals Python's answer. If it does not, the
+     * learner's function depends on chance or on earlier calls, and nothing more is drawn ahead. */
+    confirm(action, { html, parts }) {
       const foreseen = frameFor(action);
       if (foreseen && (foreseen.html !== html || foreseen.parts.some((part, at) => part !== parts[at]))) trusted = false;
       if (!foreseen || !trusted) forget();
       askSoon();
+      return frameFor(action);
     },
     stop() {
       trusted = false;

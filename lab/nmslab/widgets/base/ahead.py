@@ -48,7 +48,7 @@ def frames_ahead(panel: "Panel", name: str, values: list[float]) -> list[Frame |
     """The frames for the first few of these values of a setting. None is not to be drawn ahead."""
     CELLS.panels.add(panel)
     beside_a_cell = CELLS.is_running and threading.current_thread() is not threading.main_thread()
-    if beside_a_cell or panel._seconds > QUICK or panel._code.was_slow:
+    if beside_a_cell or panel._seconds > QUICK or panel._code.may_be_slow():
         return [None] * len(values)
     frames, end = [], perf_counter() + TURN
     for value in values:
@@ -59,7 +59,8 @@ def frames_ahead(panel: "Panel", name: str, values: list[float]) -> list[Frame |
 
 
 def _frame_at(panel: "Panel", name: str, value: float) -> Frame | None:
-    """None if getting there is slow, fails, or could change more than this one setting."""
+    """None if getting there is slow, fails, or could change more than this one setting, or if the
+    picture on show does not come out the same again."""
     twin, changed, start = _twin(panel), {name}, process_time()
     if _observers(panel, name) > _observers(twin, name) + 1:  # the panel's own one redraws it
         return None
@@ -69,16 +70,19 @@ def _frame_at(panel: "Panel", name: str, value: float) -> Frame | None:
         twin._body = twin._draw()
     except Exception:  # the widget reports it, if the slider gets there
         return None
-    is_plain = changed == {name} and twin._code.stopped.keys() == panel._code.stopped.keys()
-    return twin._whole_frame() if is_plain and process_time() - start <= QUICK else None
+    was_stopped = twin._code.stopped.keys() != panel._code.stopped.keys()
+    is_slow = was_stopped or twin._code.may_be_slow() or process_time() - start > QUICK
+    is_unsteady = value == getattr(panel, name) and twin._body != panel._body
+    return None if is_slow or is_unsteady or changed != {name} else twin._whole_frame()
 
 
 def _twin(panel: "Panel") -> "Panel":
     """A copy with no browser, with only its class's observers, and with little patience."""
+    state = {name: _own(value) for name, value in vars(panel).items()}
+    del state["_trait_notifiers"]
+    state["_trait_values"]["comm"] = None  # or its end would close the panel's own connection
     twin = type(panel).__new__(type(panel))
-    state: Any = panel.__getstate__()
-    twin.__setstate__({name: _own(value) for name, value in state.items()})
-    twin.comm, twin._code = None, panel._code.with_limit(SLOW)
+    vars(twin).update(state, _code=panel._code.with_limit(SLOW))
     return twin
 
 

@@ -22,6 +22,7 @@ Function = Callable[..., Any]
 SECONDS = 1.5
 SLOW = 0.03  # seconds; the result of a slower call may serve the next frame too
 MOST_PAIRS = 2500  # `compute_iou` takes one pair a call, which is too slow for more
+WAITING = {"time", "sleep", "input", "breakpoint", "pdb"}  # no time limit can end a wait
 LEVELS = ("agrees", "reference", "differs", "error")  # from best to worst
 
 
@@ -57,10 +58,10 @@ class LearnerCode:
         self.notes.clear()
         self._slow_calls_before, self._slow_calls = self._slow_calls, {}
 
-    @property
-    def was_slow(self) -> bool:
-        """Whether the latest frame needed a slow call."""
-        return bool(self._slow_calls)
+    def may_be_slow(self) -> bool:
+        """Whether the latest frame needed a slow call, or a function has the means to wait."""
+        functions = map(LocalFunction, self.functions.values())
+        return bool(self._slow_calls) or any(one.helpers(WAITING) for one in functions)
 
     def with_limit(self, seconds: float) -> "LearnerCode":
         """The same functions with another time limit, and with notes of their own."""

@@ -33,10 +33,7 @@ function morph(live, wanted) {
 /** Fill the parts of the pictures. One that has not changed is not even read. */
 function fillParts(root, parts) {
   root.querySelectorAll("[data-part]").forEach((part, at) => {
-    if (part.shapes === parts[at]) return;
-    const wanted = part.cloneNode();
-    wanted.innerHTML = part.shapes = parts[at];
-    morph(part, wanted);
+    if (part.shapes !== parts[at]) part.innerHTML = part.shapes = parts[at];
   });
 }
 
@@ -69,6 +66,7 @@ function actionQueue(model, root) {
     forget: () => (waiting = []),
     idle: () => !inFlight,
     awaited: () => inFlight?.id,
+    unanswered: () => [...(inFlight?.actions ?? []), ...waiting.map(({ action }) => action)],
   };
 }
 
@@ -87,7 +85,7 @@ function render({ model, el }) {
   const root = document.createElement("div");
   root.className = "nms-panel";
   el.append(root);
-  const { send, acknowledge, flush, forget, idle, awaited } = actionQueue(model, root);
+  const { send, acknowledge, flush, forget, idle, awaited, unanswered } = actionQueue(model, root);
   const ahead = watchSliders(model, root, idle, () => shown.parts.reduce((sum, part) => sum + part.length, shown.html.length));
   const photos = {};
   const follow = watchPointer(root, post, light);
@@ -113,27 +111,31 @@ function render({ model, el }) {
     if (frame) overtaken = awaited();
     send(action, slot);
     if (frame) show(frame);
+    else followPans(root, unanswered());
   }
 
   function receive() {
     const { html = "", parts = [], ack = "", interrupted } = model.get("_frame");
-    const frame = { html, parts: parts.map((part, at) => part ?? model.get("_parts")[at]) };
+    const frame = { html, parts: parts.map((part, at) => part ?? model.get("_sent_parts")[at]) };
     if (interrupted) forget(); // or the slow work would start again at once
     const action = acknowledge(ack);
-    ahead.compare(!interrupted && action, frame);
-    if (ack !== overtaken || idle()) show(frame);
+    const confirmed = ahead.confirm(!interrupted && action, frame);
+    if (ack !== overtaken || idle()) show(confirmed || frame);
   }
 
   function show(frame) {
     const hadFocus = root.contains(document.activeElement);
-    const template = document.createElement("template");
-    template.innerHTML = frame.html.replace(/<image href="#photo-(\d+)"/g, (_, image) => `<image href="${photo(image)}"`);
-    morph(root, template.content);
-    fillParts(root, frame.parts);
-    shown = frame;
+    if (frame !== shown) {
+      const template = document.createElement("template");
+      template.innerHTML = frame.html.replace(/<image href="#photo-(\d+)"/g, (_, image) => `<image href="${photo(image)}"`);
+      morph(root, template.content);
+      fillParts(root, frame.parts);
+      shown = frame;
+    }
     if (idle()) settleFields();
     fitRoom();
     follow();
+    followPans(root, unanswered());
     light(pointed);
     revealRow();
     moveFocus(hadFocus);

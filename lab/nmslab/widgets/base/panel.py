@@ -3,7 +3,7 @@
 The browser sends a batch of actions and waits for the frame that acknowledges it. Meanwhile it
 merges what the pointer does, so no backlog builds up behind a slow function.
 
-A frame leaves out those of its parts that the browser has already, in `_parts`.
+A frame leaves out those of its parts that the browser has already, in `_sent_parts`.
 """
 
 from collections.abc import Callable, Mapping
@@ -55,7 +55,7 @@ class Panel(anywidget.AnyWidget):
     _esm = SCRIPT + "export default { render };"
     _css = (HERE / "panel.css").read_text(encoding="utf-8")
     _frame = traitlets.Dict().tag(sync=True)
-    _parts: Any = traitlets.List().tag(sync=True)  # of an earlier frame
+    _sent_parts: Any = traitlets.List().tag(sync=True)  # of an earlier frame
     _seconds = 0.0  # of computing, for the latest frame
     _room = float("inf")  # the widest that a picture can be on the page, in pixels
 
@@ -122,11 +122,11 @@ class Panel(anywidget.AnyWidget):
     def _send_frame(self, problem: str, **flags: bool) -> None:
         frame, self._error = self._whole_frame(problem), ""
         parts, number = frame["parts"], self._frame.get("number", 0) + 1
-        known = self._parts[: len(parts)]
+        known = self._sent_parts[: len(parts)]
         changed = [None if new == old else new for new, old in zip_longest(parts, known)]
         with self.hold_sync():
             if changed.count(None) <= len(parts) * 3 / 4:  # it is time to keep the new ones
-                self._parts, changed = parts, [None] * len(parts)
+                self._sent_parts, changed = parts, [None] * len(parts)
             frame |= {"parts": changed, "number": number, "ack": self._acknowledged}
             self._frame = frame | flags
 

@@ -191,17 +191,12 @@ class SceneEditor(Panel):
 
     def _classes(self) -> list[Any]:
         """The classes on show, before any edit or since."""
-        scenes = [
-            group[image]
-            for group in (self._original, self._scenes)
-            for image in self._shown_images()
-        ]
-        labels = [
-            label
-            for scene in scenes
-            for label in scene.gt_classes.tolist() + scene.classes.tolist()
-        ]
-        return sorted(set(labels), key=str)
+        labels: set[Any] = set()
+        for image in self._shown_images():
+            for scene in self._original[image], self._scenes[image]:
+                for classes in scene.gt_classes, scene.classes:
+                    labels.update(classes[:1].tolist(), classes[classes != classes[:1]].tolist())
+        return sorted(labels, key=str)
 
     def _current_class(self) -> Any:
         return next(iter(self._classes()), 0)
@@ -258,14 +253,14 @@ class SceneEditor(Panel):
             data_draws=" ".join(self._addable),
         )
 
-    def _is_selected(self, mark: Mark) -> bool:
-        if self._selected is None or self._selected[2] != mark.index:
-            return False
-        return self._selected[:2] == (mark.image, "truth" if mark.is_truth else "box")
+    def _selected_among(self, marks: Sequence[Mark]) -> Mark | None:
+        selected = self._selected
+        same_index = (mark for mark in marks if mark.index == selected[2]) if selected else ()
+        return next((mark for mark in same_index if _read_key(mark.key) == selected), None)
 
     def _highlight(self, marks: Sequence[Mark]) -> None:
-        for mark in marks:
-            mark.active |= self._is_selected(mark)
+        if mark := self._selected_among(marks):
+            mark.active = True
 
     def _toolbar(self, marks: Sequence[Mark]) -> Markup:
         """Undo and the like, and the selected box's numbers."""
@@ -275,7 +270,7 @@ class SceneEditor(Panel):
             button("Undo", "undo", enabled=bool(self._history)),
             button("Reset", "reset", enabled=self._scenes is not self._original),
         ]
-        mark = next((mark for mark in marks if self._is_selected(mark)), None)
+        mark = self._selected_among(marks)
         hint = "Drag a box, or click to edit it." if self._addable else "Drag a box or its corner."
         if any(self._zoom_of(image).factor > 1 for image in self._shown_images()):
             hint = "To move a box, click it and then drag it."

@@ -32,6 +32,22 @@ function zoomKeyAction(event, stage) {
   return pans && zoomAction(stage, 1, pans.map((by) => by / 5), [0, 0]);
 }
 
+/** Slide each picture by the pans that Python has not answered yet. Its frame fills in the edges. */
+function followPans(root, actions) {
+  const pans = actions.filter((action) => action.do === "zoom" && action.value.times === 1).map(({ value }) => value);
+  for (const stage of pans.length ? root.querySelectorAll(".nms-stage[data-zoomed]") : []) {
+    const [xMin, yMin, xMax, yMax, left, top, scale] = numbers(stage.dataset.view);
+    const [x, y, right, bottom] = numbers(stage.dataset.window);
+    const [size, low, whole] = [[right - x, bottom - y], [left, top], [xMax - xMin, yMax - yMin]];
+    let corner = [x, y];
+    for (const { start, end } of pans.filter(({ image }) => image === Number(stage.dataset.image)))
+      corner = corner.map((at, axis) =>
+        clamp(at + (start[axis] - end[axis]) * size[axis], low[axis], low[axis] + whole[axis] * scale - size[axis]));
+    stage.querySelector("svg svg").setAttribute("viewBox", [...corner, ...size].join(" "));
+    for (const label of stage.querySelectorAll("[data-label]")) label.setAttribute("transform", `translate(${x - corner[0]} ${y - corner[1]})`);
+  }
+}
+
 /** The pointers that hold a picture: one pans it, and two also zoom it. */
 function panning(post) {
   const pointers = new Map(); // the latest event of each

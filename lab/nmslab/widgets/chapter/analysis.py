@@ -39,11 +39,6 @@ class Analysis:
             self.nms[image] = NmsNarration(scene, settings, code, picked.get(image))
             self.suppress(image, None)
 
-    @property
-    def marks(self) -> list[Mark]:
-        """Every detection and ground-truth box."""
-        return [mark for image in self.scenes for mark in self.found[image] + self.truth[image]]
-
     def suppress(self, image: int, rounds: int | None) -> None:
         """Start the image's marks afresh, after so many rounds of NMS."""
         self.found[image], self.truth[image] = scene_marks(self.scenes[image])
