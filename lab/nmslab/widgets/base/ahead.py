@@ -82,7 +82,7 @@ def _twin(panel: "Panel") -> "Panel":
     del state["_trait_notifiers"]
     state["_trait_values"]["comm"] = None  # or its end would close the panel's own connection
     twin = type(panel).__new__(type(panel))
-    vars(twin).update(state, _code=panel._code.with_limit(SLOW))
+    twin.__dict__.update(state, _code=panel._code.with_limit(SLOW))
     return twin
 
 

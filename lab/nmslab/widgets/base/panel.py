@@ -66,7 +66,8 @@ class Panel(anywidget.AnyWidget):
         super().__init__(**settings)
         added = sorted({*self.trait_names()} - {*anywidget.AnyWidget.class_trait_names()})
         self._settings = {name: getattr(self, name) for name in added if name[0] != "_"}  # as made
-        self.observe(lambda change: self._refresh(), names=list(self._settings))
+        for name in self._settings:
+            self.observe(lambda change: self._refresh(), name)
         self.on_msg(self._receive)
 
     def enlarge(self) -> None:
