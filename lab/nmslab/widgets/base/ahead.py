@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from nmslab.widgets.base.panel import Panel
 
 TURN = 0.01  # seconds, after which no further frame is begun, as the learner may be waiting
-QUICK = 0.05  # seconds of computing; a slower frame is not drawn ahead
+QUICK = 0.02  # seconds of computing; a slower frame is not drawn ahead
 
 Frame = dict[str, Any]  # its "html", and the "parts" that are cut out of that
 
