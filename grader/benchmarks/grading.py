@@ -1,9 +1,11 @@
 """`nmsgrade run` beside stock `nbgrader autograde` and `generate_feedback`, on the same class."""
 
 import csv
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +23,9 @@ from nmsgrade.gradebook.course import init  # noqa: E402
 from nmsgrade.judging.deno.image import image  # noqa: E402
 
 CLASS = 30
+
+# As in an activated environment: stock nbgrader runs `alembic` by name.
+os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
 
 
 def timed(folder: Path, *command: str | Path, worker: str = "Landlock") -> tuple[float, float]:

@@ -42,7 +42,7 @@ def fetched() -> Path:
 
 def cached(name: str, key: bytes, fill: Callable[[Path], None]) -> Path:
     """A folder in the user's cache, filled once for each key. A failure leaves no trace."""
-    home = user_cache_path("nmsgrade", ensure_exists=True)
+    home = user_cache_path("nmsgrade", ensure_exists=True).resolve()  # Deno grants real paths
     folder = home / f"{name}-{sha256(key).hexdigest()[:12]}"
     with FileLock(home / f"{name}.lock"):
         if not folder.is_dir():

@@ -1,6 +1,8 @@
 """One course directory for the whole run. A test that changes it takes a copy."""
 
+import os
 import shutil
+import sysconfig
 from contextlib import closing
 
 import pytest
@@ -9,6 +11,9 @@ from nmsgrade.authoring.lessons import SOLUTIONS
 from nmsgrade.gradebook import course as courses
 from nmsgrade.judging.deno.launcher import DenoLauncher
 from nmsgrade.judging.landlock.launcher import LandlockLauncher
+
+# As in an activated environment: stock nbgrader runs `alembic` by name.
+os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
 
 
 @pytest.fixture(scope="session")

@@ -280,7 +280,6 @@ def test_only_one_students_files_are_in_memory(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
 def test_what_nbgrader_collects(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable))  # stock nbgrader runs `alembic`
     config = f"c.CourseDirectory.course_id = 'nms'\nc.Exchange.root = {str(tmp_path / 'ex')!r}\n"
     config = f"{config}c.Exchange.cache = {str(tmp_path / 'cache')!r}\n".encode()
     files = {"ex/": b"", "nms/nbgrader_config.py": config, "home/nbgrader_config.py": config}

@@ -1,7 +1,6 @@
 """The marker's operations, on a real gradebook."""
 
 import json
-import sysconfig
 import uuid
 from random import Random
 
@@ -141,7 +140,6 @@ def test_a_new_picture_brings_the_answer_back(course, tmp_path):
 
 
 def test_nbgrader_can_migrate_and_remove_what_is_marked(course, marker, monkeypatch):
-    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"))  # nbgrader runs `alembic` by name
     for student in ("ada", "ben"):
         marker.do("tick", student, item="1", on=True)
     dbutil.upgrade(f"sqlite:///{course / 'gradebook.db'}")

@@ -11,7 +11,7 @@ from nmsgrade import pyodide
 from nmsgrade.packages import LAB, LIBRARY_DATA, files_in
 from nmsgrade.programs import call
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 NOT_NEEDED = (*pyodide.COMPLETION, "micropip")
 environment = pyodide.environment
 
