@@ -42,6 +42,13 @@ class SaveReweighted(SaveCells):
             book.db.commit()
         return super().preprocess(nb, resources)
 
+    def _create_notebook(self, nb: NotebookNode) -> None:
+        """In one transaction. nbgrader would commit each cell, and wait for the disk each time."""
+        session = self.gradebook.db
+        commit, session.commit = session.commit, session.flush
+        super()._create_notebook(nb)
+        commit()
+
 
 def _reweight(cell: api.GradeCell | api.TaskCell, points: float) -> None:
     if cell.max_score not in (0, points):

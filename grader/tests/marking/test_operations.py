@@ -139,7 +139,7 @@ def test_a_new_picture_brings_the_answer_back(course, tmp_path):
     assert stored(course, "ada") == (3, True)
 
 
-def test_nbgrader_can_migrate_and_remove_what_is_marked(course, marker, monkeypatch):
+def test_nbgrader_can_migrate_and_remove_what_is_marked(course, marker):
     for student in ("ada", "ben"):
         marker.do("tick", student, item="1", on=True)
     dbutil.upgrade(f"sqlite:///{course / 'gradebook.db'}")
