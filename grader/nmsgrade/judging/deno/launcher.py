@@ -26,7 +26,8 @@ class DenoLauncher:
         folder = image.image()
         # A little under the judge's limit, so that Python raises MemoryError before it is killed.
         most = (folder / "memory.bin").stat().st_size + limits.MEMORY_BYTES * 7 // 8
-        flags = f"--v8-flags=--wasm-max-mem-pages={most // PAGE}"
+        # Only the quick compiler, Liftoff: a worker ends before better code would pay for itself.
+        flags = f"--v8-flags=--liftoff-only,--wasm-max-mem-pages={most // PAGE}"
         self.command = image.command(flags, job="serve", folder=folder)
 
     @contextmanager

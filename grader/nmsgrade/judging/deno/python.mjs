@@ -42,11 +42,19 @@ function unpack(FS, pack) {
 function prepare(module) {
   const paths = unpack(module.FS, "files");
   if (job === "make") unpack(module.FS, "code");
-  else module.growMemory(module.INITIAL_MEMORY); // to the size of the snapshot
   for (const path of paths.filter((path) => path.endsWith(".so"))) {
     const binary = module.FS.readFile(path);
     module.preloadedWasm[path] = module.loadWebAssemblyModule(binary, {}, path);
   }
+}
+
+/** Straight into place. Pyodide would first hold a copy, which takes as long again. */
+function readMemory(module) {
+  const file = Deno.openSync(`${image}/memory.bin`);
+  const { size } = file.statSync();
+  module.growMemory(size);
+  for (let done = 0; done < size; ) done += file.readSync(module.HEAPU8.subarray(done, size));
+  file.close();
 }
 
 function start(options) {
@@ -56,9 +64,11 @@ function start(options) {
     env: { PYTHONHASHSEED: "0" },
     // Its own would flush the pipe, and on Windows that waits until somebody reads it.
     stderr: console.error,
-    createPyodideModule(settings) {
+    async createPyodideModule(settings) {
       settings.preRun.unshift(prepare);
-      return createModule(settings);
+      const module = await createModule(settings);
+      if (job === "serve") readMemory(module);
+      return module;
     },
     ...options,
   });
@@ -67,13 +77,14 @@ function start(options) {
 async function make() {
   const python = await start({ _makeSnapshot: true });
   python.runPython("__import__('sys').path.append('/packages'); __import__('deno.inside')");
-  Deno.writeFileSync(`${image}/memory.bin`, python.makeMemorySnapshot());
+  const snapshot = python.makeMemorySnapshot();
+  const headerSize = snapshot.length - python._module.HEAPU8.length;
+  Deno.writeFileSync(`${image}/header.bin`, snapshot.subarray(0, headerSize));
+  Deno.writeFileSync(`${image}/memory.bin`, snapshot.subarray(headerSize));
 }
 
 async function serve() {
-  const memory = Deno.readFileSync(`${image}/memory.bin`);
-  const python = await start({ _loadSnapshot: memory });
-  memory.buffer.transfer(0); // frees it
+  const python = await start({ _loadSnapshot: Deno.readFileSync(`${image}/header.bin`) });
   Deno.permissions.revokeSync({ name: "read" }); // the only permission that it had
   python.setStdin({ read: (bytes) => Deno.stdin.readSync(bytes) ?? 0 });
   python.setStdout({ write: (bytes) => Deno.stdout.writeSync(bytes) });
