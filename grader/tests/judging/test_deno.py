@@ -93,10 +93,19 @@ def test_its_files_count_as_memory(deno, monkeypatch):
         worker.run("for n in range(500): open(str(n), 'w').write('x' * 2**20)")
 
 
+def test_a_learners_function_is_timed_by_the_judges_clock(deno):
+    source = "import time; from nmslab.contracts import learner_function as f"
+    with new_worker(deno) as worker:
+        worker.run(source)
+        assert worker.run("assert f.process_time is time.process_time") == ""
+        assert worker.run("while time.process_time() < 0.5: pass") == ""
+        assert worker.cpu == pytest.approx(0.5, abs=0.2)
+
+
 def test_sleep_is_not_cpu_time(deno):
     source = "import time; a = time.process_time(); time.sleep(2); b = time.process_time()"
     with new_worker(deno) as worker:
-        assert worker.run(f"{source}; assert 0 < a <= b < a + 1.9") == ""
+        assert worker.run(f"{source}; assert 0 < a <= b < a + 0.45") == ""
 
 
 ENDLESS = r"""

@@ -50,7 +50,7 @@ class DenoLauncher:
             if line.recv(len(READY)) != READY:
                 last_words = deno.stderr.read().decode(errors="replace").strip()[-1500:]
                 raise Refusal(f"Deno could not start the confined Python:\n{last_words}")
-            yield WorkerProcess(line, deno.pid, home)
+            yield WorkerProcess(line, deno.pid, home, limits.WEBASSEMBLY_SLOWNESS)
 
     def close(self) -> None:
         """Nothing runs between two workers."""

@@ -29,6 +29,7 @@ class WorkerProcess(NamedTuple):
     line: socket
     pid: int
     scratch: Path  # the one folder on disk that it can write to
+    slowness: float = 1  # so many of its CPU seconds count as one
 
 
 class Launcher(Protocol):
@@ -56,7 +57,7 @@ class Worker:
     """One process that runs a learner's code. Nothing that it says is trusted."""
 
     def __init__(self, started: WorkerProcess) -> None:
-        self.line, self.scratch = started.line, started.scratch
+        self.line, self.scratch, self.slowness = started.line, started.scratch, started.slowness
         self.line.settimeout(LOOK_EVERY)
         self.process = psutil.Process(started.pid)
         self.memory_at_start, self.cpu = self._memory(), self._cpu()
@@ -121,7 +122,7 @@ class Worker:
             raise WorkerLost("it filled its folder")
 
     def _cpu(self) -> float:
-        return sum(self.process.cpu_times()[:2])
+        return sum(self.process.cpu_times()[:2]) / self.slowness
 
     def _memory(self) -> int:
         """Linux counts what was asked for, and other systems only what was touched."""
