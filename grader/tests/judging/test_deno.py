@@ -17,6 +17,7 @@ from no_landlock import hide_landlock
 from notebook_edits import as_file, before, changed, code, solved
 
 from nmsgrade.judging.deno import image
+from nmsgrade.pyodide import environment
 from nmslab.notebooks.running import limits
 from nmslab.notebooks.running.worker import WorkerLost, new_worker
 
@@ -42,7 +43,7 @@ def guarded(deno, tmp_path):
         assert "Requires" in error and "access" in error, error
         (tmp_path / "free.mjs").write_text(f"{source}; Deno.exit()")
         command = [find_deno_bin(), "run", "--allow-all", tmp_path / "free.mjs"]
-        subprocess.run(command, env=image.environment(tmp_path / "home"), check=True, timeout=60)
+        subprocess.run(command, env=environment(tmp_path / "home"), check=True, timeout=60)
 
     return check
 

@@ -13,7 +13,6 @@ from nmsgrade.programs import call
 
 HERE = Path(__file__).resolve().parent
 NOT_NEEDED = (*pyodide.COMPLETION, "micropip")
-environment = pyodide.environment
 
 
 def image() -> Path:
@@ -41,7 +40,8 @@ def _make(folder: Path, runtime: Path, ours: Mapping[str, bytes]) -> None:
     _pack(folder / "files", files)
     _pack(folder / "code", {name: ours[name] for name in ours if name not in files})
     making = command("--allow-write=.", job="make", folder=folder)
-    call("prepare the confined Python", *making, folder=folder, env=environment(folder.parent))
+    environment = pyodide.environment(folder.parent)
+    call("prepare the confined Python", *making, folder=folder, env=environment)
     for path in folder.glob("code.*"):
         path.unlink()
 

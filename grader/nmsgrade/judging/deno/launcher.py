@@ -11,6 +11,7 @@ from typing import Any
 
 from nmsgrade.errors import Refusal
 from nmsgrade.judging.deno import image
+from nmsgrade.pyodide import environment
 from nmslab.notebooks.running import limits
 from nmslab.notebooks.running.wire import READY
 from nmslab.notebooks.running.worker import WorkerProcess
@@ -37,7 +38,13 @@ class DenoLauncher:
             home = Path(cleanup.enter_context(scratch))
             line, theirs = map(cleanup.enter_context, socket.socketpair())
             deno: Any = Popen(
-                self.command, 0, None, PIPE, PIPE, PIPE, cwd=home, env=image.environment(home)
+                self.command,
+                bufsize=0,
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=PIPE,
+                cwd=home,
+                env=environment(home),
             )
             cleanup.enter_context(deno)
             # The judge needs a socket, since on Windows it cannot wait on a pipe for a while only.
