@@ -1,12 +1,16 @@
-"""A generated class, in which each answer is the model's, another right one, wrong or blank."""
+"""A generated class. An answer is blank, wrong or right, and no two students share a function."""
 
+import ast
 import json
 from random import Random
 
 from answers import LOOPS
 from checks.test_named_mistakes import WRONG
+from mutation import mutants, small_edits
 
 from nmslab.notebooks.code import parsed
+
+BLANK, MISTAKEN, PLAIN = 0.1, 0.4, 0.7  # the shares of the answers, added up
 
 
 def own_function(name, edits, others):
@@ -21,6 +25,39 @@ def own_function(name, edits, others):
     return "import nmslab\n" + "\n".join(functions[function] for function in wanted)
 
 
+def with_a_slip(source, rng):
+    """One operator, constant or statement is changed. Nobody hands in an endless loop."""
+    tree = ast.parse(source)
+    has_while = any(isinstance(node, ast.While) for node in ast.walk(tree))
+    return source if has_while else rng.choice([*mutants(tree, small_edits)] or [source])
+
+
+def in_own_words(source, student):
+    """The same code, with the student's own names for the variables of its functions."""
+    tree = ast.parse(source)
+    for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
+        names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
+        own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        own -= {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
+        for name in names:
+            name.id += f"_{student}" if name.id in own else ""
+    return f"{ast.unparse(tree)}\n# {student}"
+
+
+def code_of(student, name, model, answers, rng):
+    """An answer that is not blank."""
+    if name == "student":
+        return f"student = {student!r}"
+    luck, source = rng.uniform(BLANK, 1), model
+    if name in WRONG and luck < PLAIN:
+        rows = [row for row in WRONG[name] if "remembers" not in row[0]]
+        source = own_function(name, rng.choice(rows)[1:] if luck < MISTAKEN else [], answers)
+    elif luck < MISTAKEN:
+        source = with_a_slip(model, rng)
+    look = f"\nprint({name})" if rng.random() < 0.2 else ""
+    return in_own_words(source + look, student)
+
+
 def notebook_of(student, course, assignment, name):
     """One student's copy of a notebook, as JSON."""
     rng = Random(f"{student} {name}")
@@ -28,16 +65,12 @@ def notebook_of(student, course, assignment, name):
     notebook = json.loads((course / "release" / assignment / name).read_bytes())
     answers = {c["id"] for c in model["cells"] if c["metadata"].get("nbgrader", {}).get("solution")}
     for cell, solved in zip(notebook["cells"], model["cells"], strict=True):
-        if cell["id"] in answers and (luck := rng.random()) > 0.1:
-            source = "".join(solved["source"])
-            if cell["cell_type"] == "markdown":
-                source = f"As {student} sees it, the order of the scores decides."
-            elif cell["id"] in WRONG and luck < 0.7:
-                rows = [row for row in WRONG[cell["id"]] if "remembers" not in row[0]]
-                source = own_function(
-                    cell["id"], rng.choice(rows)[1:] if luck < 0.5 else [], answers
-                )
-            cell["source"] = f"{source}\n# {student}" if cell["cell_type"] == "code" else source
+        if cell["id"] not in answers or rng.random() < BLANK:
+            continue
+        if cell["cell_type"] == "markdown":
+            cell["source"] = f"As {student} sees it, the order of the scores decides."
+        else:
+            cell["source"] = code_of(student, cell["id"], "".join(solved["source"]), answers, rng)
     return json.dumps(notebook)
 
 
