@@ -23,9 +23,9 @@ for file in gc.get_objects():
 gc.freeze()
 
 
-def work() -> None:
-    """The judge is on the standard streams. They are not part of the image."""
+def work() -> bool:
+    """The judge is on the standard streams. Returns whether it wants another worker."""
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     silence()
     (scratch := Path.home() / "work").mkdir()
-    serve(SHELL, requests, replies, scratch)
+    return serve(SHELL, requests, replies, scratch)

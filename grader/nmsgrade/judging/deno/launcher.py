@@ -1,5 +1,6 @@
-"""Start each worker as a Deno process of its own."""
+"""Start workers as Deno processes. No process ever runs the code of two students."""
 
+import pickle
 import socket
 import threading
 from collections.abc import Callable, Iterator
@@ -15,15 +16,16 @@ from nmsgrade.errors import Refusal
 from nmsgrade.judging.deno import image
 from nmsgrade.pyodide import environment
 from nmslab.notebooks.running import limits
-from nmslab.notebooks.running.wire import READY
-from nmslab.notebooks.running.worker import WorkerProcess
+from nmslab.notebooks.running.wire import NEXT, READY
+from nmslab.notebooks.running.worker import Launcher, WorkerProcess
 
 PAGE = 2**16  # bytes of WebAssembly memory
 CHUNK = 2**16
+PATIENCE = 1.0  # seconds, for a used process to be ready again
 PYTHON = tuple(map(int, PYODIDE_PYTHON_VERSION.split(".")[:2]))
 
 
-class DenoLauncher:
+class DenoLauncher(Launcher):
     """A worker has its files in its own memory, and reaches none of the machine's."""
 
     def __init__(self) -> None:
@@ -33,9 +35,32 @@ class DenoLauncher:
         # Only the quick compiler, Liftoff: a worker ends before better code would pay for itself.
         flags = f"--v8-flags=--liftoff-only,--wasm-max-mem-pages={most // PAGE}"
         self.command = image.command(flags, job="serve", folder=folder)
+        self.is_one_learner = False
+        self.last: WorkerProcess | None = None  # of that learner
+        self.running = ExitStack()  # ends the last worker's process
+
+    @contextmanager
+    def one_learner(self) -> Iterator[None]:
+        self.is_one_learner = True
+        try:
+            yield
+        finally:
+            self.is_one_learner, self.last = False, None
+            self.running.close()
 
     @contextmanager
     def start(self) -> Iterator[WorkerProcess]:
+        if not self.is_one_learner:
+            with self._new_process() as worker:
+                yield worker
+            return
+        if not (self.last and _starts_again(self.last)):
+            self.running.close()
+            self.last = self.running.enter_context(self._new_process())
+        yield self.last
+
+    @contextmanager
+    def _new_process(self) -> Iterator[WorkerProcess]:
         with ExitStack() as cleanup:
             scratch = TemporaryDirectory(prefix="nmsgrade-", ignore_cleanup_errors=True)
             home = Path(cleanup.enter_context(scratch))
@@ -62,8 +87,14 @@ class DenoLauncher:
                 raise Refusal(f"Deno could not start the confined Python:\n{last_words}")
             yield WorkerProcess(line, deno.pid, home, PYTHON, in_webassembly=True)
 
-    def close(self) -> None:
-        """Nothing runs between two workers."""
+
+def _starts_again(worker: WorkerProcess) -> bool:
+    """Ask for a fresh worker in this process. It may be in an endless loop, or gone."""
+    worker.line.settimeout(PATIENCE)
+    with suppress(OSError):
+        worker.line.sendall(pickle.dumps(NEXT))
+        return worker.line.recv(CHUNK) == READY
+    return False
 
 
 def _copy(read: Callable[[int], bytes], write: Callable[[Any], int], line: socket.socket) -> None:

@@ -1,5 +1,6 @@
 // Pyodide inside Deno. The job "make" writes the image, and "serve" starts a worker from it.
 import { pathToFileURL } from "node:url";
+import { checkpoint } from "./checkpoint.mjs";
 
 const [job, runtime, image] = Deno.args;
 const { loadPyodide } = await import(pathToFileURL(`${runtime}/pyodide.mjs`));
@@ -88,7 +89,8 @@ async function serve() {
   Deno.permissions.revokeSync({ name: "read" }); // the only permission that it had
   python.setStdin({ read: (bytes) => Deno.stdin.readSync(bytes) ?? 0 });
   python.setStdout({ write: (bytes) => Deno.stdout.writeSync(bytes) });
-  python.runPython("__import__('sys').modules['deno.inside'].work()");
+  const goBack = checkpoint(python._module);
+  while (python.runPython("__import__('sys').modules['deno.inside'].work()") && goBack());
 }
 
 await { make, serve }[job]();

@@ -13,7 +13,7 @@ from nmsgrade.errors import Refusal
 from nmsgrade.packages import added_exercises
 from nmslab.notebooks.running.local import ENVIRONMENT
 from nmslab.notebooks.running.wire import READY
-from nmslab.notebooks.running.worker import WorkerProcess
+from nmslab.notebooks.running.worker import Launcher, WorkerProcess
 
 NO_WORKER = "A confined worker could not be started. No work is lost: run the command again."
 
@@ -22,7 +22,7 @@ class NoLandlock(Refusal):
     """No confined worker came: the system may lack Landlock or libseccomp."""
 
 
-class LandlockLauncher:
+class LandlockLauncher(Launcher):
     """It tries a first worker at once, to learn whether this kernel can confine it."""
 
     def __init__(self, private: Sequence[Path]) -> None:

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from nmslab.notebooks.running.wire import READY
-from nmslab.notebooks.running.worker import WorkerProcess
+from nmslab.notebooks.running.worker import Launcher, WorkerProcess
 
 # NumPy's code for newer processors sorts equal values in another order, which could move a score.
 EXTENSIONS = np.show_config("dicts").get("SIMD Extensions", {}).get("found", [])
@@ -25,7 +25,7 @@ ENVIRONMENT = {
 }
 
 
-class LocalLauncher:
+class LocalLauncher(Launcher):
     """Starting Python takes a second, so the next few workers start while this one works."""
 
     def __init__(self) -> None:

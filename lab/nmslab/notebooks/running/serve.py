@@ -21,7 +21,7 @@ from nmslab.contracts.calling import as_plain_data
 from nmslab.contracts.lacks import Lack, lack_behind
 from nmslab.contracts.learner_function import LocalFunction
 from nmslab.notebooks.running.shell import Shell
-from nmslab.notebooks.running.wire import READY, Handle, encode
+from nmslab.notebooks.running.wire import NEXT, READY, Handle, encode
 from nmslab.notebooks.running.withholding import withhold
 
 USES: dict[str, Callable[..., Any]] = {
@@ -87,8 +87,11 @@ class Server:
             return json.dumps(encode(("raised", account), self._keep))
 
 
-def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, scratch: Path) -> None:
-    """Answer until the judge hangs up. Requests are pickles, since the judge is trusted."""
+def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, scratch: Path) -> bool:
+    """Answer until the judge hangs up, or asks for the next worker. Returns whether it asked.
+
+    Requests are pickles, since the judge is trusted.
+    """
     os.chdir(scratch)
     sys.path.append(str(scratch))
     tempfile.tempdir = os.environ["TMPDIR"] = str(scratch)
@@ -102,4 +105,7 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, scratch: Path) ->
         while True:
             replies.write(reply)
             replies.flush()
-            reply = f"{server._reply(*pickle.load(requests))}\n".encode()
+            if (request := pickle.load(requests)) == NEXT:
+                return True
+            reply = f"{server._reply(*request)}\n".encode()
+    return False

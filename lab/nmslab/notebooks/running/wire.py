@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 READY = b"ready"  # a worker's first words
+NEXT = "next"  # a request to make way for a fresh worker in the same process
 MOST_BYTES = 8_000_000  # in one reply
 DTYPES = {np.dtype(code).name for code in "?bBhHiIlLefd"}
 CONTAINERS = {"list": list, "tuple": tuple, "set": set}

@@ -3,8 +3,9 @@
 import json
 import pickle
 import sys
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import islice
 from pathlib import Path
 from socket import socket
@@ -38,8 +39,13 @@ class WorkerProcess(NamedTuple):
 class Launcher(Protocol):
     """Starts workers: plain processes for `nmslab check`, confined ones for the grader."""
 
+    @abstractmethod
     def start(self) -> AbstractContextManager[WorkerProcess]:
-        """A worker that is killed at the end of the `with` block."""
+        """A worker that ends with the `with` block."""
+
+    def one_learner(self) -> AbstractContextManager[None]:
+        """Within this block all the code is one learner's, so its workers may share a process."""
+        return nullcontext()
 
     def close(self) -> None:
         """There will be no more workers."""
