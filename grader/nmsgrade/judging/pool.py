@@ -8,7 +8,8 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from functools import cache, partial
+from contextlib import ExitStack
+from functools import cache
 from multiprocessing.util import Finalize
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -81,4 +82,11 @@ def _launcher(job: Path) -> Launcher:
 
 
 def _judge(student: str, hand_ins: Sequence[HandIn], job: Path, retry: bool) -> bool:
-    return judge_student(student, hand_ins, _read(job)[0], partial(_launcher, job), retry)
+    with ExitStack() as cleanup:
+
+        @cache
+        def launcher() -> Launcher:
+            cleanup.enter_context(_launcher(job).one_learner())
+            return _launcher(job)
+
+        return judge_student(student, hand_ins, _read(job)[0], launcher, retry)

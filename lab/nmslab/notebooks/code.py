@@ -40,6 +40,11 @@ class Statement:
     valid: bool = True
     is_import: bool = False
 
+    @property
+    def names(self) -> frozenset[str]:
+        """All that it sets, changes or reads."""
+        return self.binds | self.changes | self.reads
+
     @cached_property
     def packages(self) -> frozenset[str]:
         """Those that it imports, also inside a function."""

@@ -11,9 +11,11 @@ import js
 # Before nmslab is imported, so that it gets this clock.
 vars(time).update(process_time=js.process_time, sleep=js.sleep)
 
+from nmslab.forest import survey  # noqa: E402
 from nmslab.notebooks.running.serve import serve  # noqa: E402
 from nmslab.notebooks.running.shell import Shell, silence  # noqa: E402
 
+survey.run()  # It takes ten seconds here, and its tiles are cached. So no student waits for it.
 SHELL = Shell.start()
 
 # An open file is no part of the image. Closed later, it would close whatever had its number then.

@@ -5,7 +5,7 @@ only the statements that it needs, and its best result counts. If it needs somet
 worker lacks, it is not wrong: it gets no score.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,6 +20,7 @@ from nmslab.notebooks.plan import Action, Plan, RunStatement, RunTest
 from nmslab.notebooks.reading import Cell
 from nmslab.notebooks.running import limits
 from nmslab.notebooks.running.lesson_tests import Lesson, fetch, run_test
+from nmslab.notebooks.running.relevant import relevant
 from nmslab.notebooks.running.worker import Launcher, Worker, WorkerLost, new_worker
 
 NEEDED_CELL_FAILS = "a cell that it needs fails"
@@ -50,6 +51,7 @@ class VerdictAndErrors:
     verdict: Verdict
     errors: Mapping[RunStatement, str]
     lacks: Mapping[Action, Lack]  # of those statements, and of the test
+    above: Sequence[RunStatement] = ()  # those statements
 
 
 class Judge:
@@ -72,11 +74,9 @@ class Judge:
         tests = [step for step in self.plan.steps if isinstance(step, RunTest)]
         in_place: dict[RunTest, VerdictAndErrors] = {}
         for withheld in dict.fromkeys(map(self.lesson.withheld, tests)):
-            chosen = {test for test in tests if self.lesson.withheld(test) == withheld}
-            steps = [
-                step for step in self.plan.steps if isinstance(step, RunStatement) or step in chosen
-            ]
-            in_place |= self._run(steps, withheld)
+            chosen = [test for test in tests if self.lesson.withheld(test) == withheld]
+            others = {test.answer for test in tests} - {test.answer for test in chosen}
+            in_place |= self._run_in_place(chosen, others, withheld)
         self.seconds_left = limits.NOTEBOOK_SECONDS
         return [self._best(test, in_place[test]) for test in tests]
 
@@ -100,6 +100,27 @@ class Judge:
                     return value
         return ...
 
+    def _run_in_place(
+        self, tests: Sequence[RunTest], others: Collection[str], withheld: Sequence[str]
+    ) -> dict[RunTest, VerdictAndErrors]:
+        """Only the relevant statements run. But names do not show every need, such as a file that
+        another cell writes. So if something seems to be missing, they all run."""
+        above = self.plan.steps[: self.plan.steps.index(tests[-1]) + 1]
+        steps = [step for step in above if isinstance(step, RunStatement) or step in tests]
+        names = {name for test in tests for name in self.lesson.learner_names(test)}
+        fewer = relevant(steps, names, others)
+        results = self._run(fewer, withheld)
+        if fewer != steps and any(self._misses_something(t, results[t]) for t in tests):
+            return self._run(steps, withheld)
+        return results
+
+    def _misses_something(self, test: RunTest, tried: VerdictAndErrors) -> bool:
+        verdict = tried.verdict
+        is_worse = self._is_worse_than_at_home(test, verdict)
+        return verdict.state != "right" and bool(
+            is_worse or verdict.lack or any(tried.errors.values())
+        )
+
     def _best(self, test: RunTest, in_place: VerdictAndErrors) -> Score:
         others = set(self.lesson.learner_names(test)) - {test.answer, *self.settings}
         programs = self.dependencies.programs(test.answer, sorted(others)) or [[]]
@@ -121,11 +142,8 @@ class Judge:
         self, test: RunTest, programs: Sequence[list[RunStatement]], in_place: VerdictAndErrors
     ) -> Iterator[tuple[list[RunStatement], VerdictAndErrors]]:
         """Of equal results the first counts. A mistake is clearest when the answer runs alone."""
-        above = [
-            s for s in self.plan.steps[: self.plan.steps.index(test)] if isinstance(s, RunStatement)
-        ]
         for program in programs if in_place.verdict.state != "right" else ():
-            if in_place.verdict is not OUT_OF_TIME and runs_alike(program, above):
+            if in_place.verdict is not OUT_OF_TIME and runs_alike(program, in_place.above):
                 yield program, in_place
             else:
                 yield program, self._run([*program, test], self.lesson.withheld(test))[test]
@@ -136,6 +154,9 @@ class Judge:
     ) -> dict[RunTest, VerdictAndErrors]:
         """When a step takes the worker down, another starts again without that step."""
         tests = [step for step in steps if isinstance(step, RunTest)]
+        above = {
+            t: [s for s in steps[: steps.index(t)] if isinstance(s, RunStatement)] for t in tests
+        }
         results: dict[RunTest, VerdictAndErrors] = {}
         lacks = dict(self.fatal_lacks)
         leeway = limits.LEEWAY if all(test.answer in self.plan.at_home for test in tests) else 1
@@ -148,7 +169,9 @@ class Judge:
                         worker.lacks.clear()
                         if isinstance(step, RunTest) and step not in results:
                             verdict = run_test(step, self.lesson, worker, namespace)
-                            results[step] = VerdictAndErrors(verdict, dict(errors), lacks)
+                            results[step] = VerdictAndErrors(
+                                verdict, dict(errors), lacks, above[step]
+                            )
                             worker.note_lack(verdict.lack)
                             is_worse = self._is_worse_than_at_home(step, verdict)
                             lacks |= self._proven_lack(step, worker, is_worse)
@@ -167,7 +190,9 @@ class Judge:
                     if worker.seconds > worker.allowance:
                         pass  # the time ran out, which is not this step's fault
                     elif isinstance(step, RunTest):
-                        results[step] = VerdictAndErrors(wrong(str(reason)), errors, lacks)
+                        results[step] = VerdictAndErrors(
+                            wrong(str(reason)), errors, lacks, above[step]
+                        )
                     else:
                         self.fatal[step] = str(reason)
                 self.seconds_left -= worker.seconds
