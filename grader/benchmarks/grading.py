@@ -101,7 +101,7 @@ def main() -> None:
     image()
     with TemporaryDirectory() as name:
         init((folder := Path(name)) / "course")
-        for assignment in ("2-exercises", "1-chapter"):
+        for assignment in sorted(path.name for path in (folder / "course" / "source").glob("*/")):
             their_seconds, their_scores = stock(folder, assignment)
             for worker in ("Landlock", "Deno"):
                 seconds, memory, our_scores = ours(folder, assignment, CLASS, worker)

@@ -8,7 +8,9 @@ import os
 import re
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
@@ -31,6 +33,7 @@ INSTALLED = ["anywidget", "comm", "ipywidgets", "psygnal"]  # at ours, as their 
 UNLISTED = ["ipython-pygments-lexers>=1.1,<2", "msgspec>=0.23,<1", "numpy>=2.6,<2.7"]
 MODEL_READER = ("flatbuffers", "tflite")  # only the camera needs these
 COMPLETION = ("jedi", "parso")  # only the Tab key needs these
+UNUSED_SECONDS = 24 * 3600  # after which another version's folder is removed
 NEVER_IMPORTED = re.compile(r"\.data/|/(tests|nbextension)/|_tests\.cpython|(/|\.(pyi|h|a))$")
 
 
@@ -47,11 +50,22 @@ def cached(name: str, key: bytes, fill: Callable[[Path], None]) -> Path:
     folder = home / f"{name}-{sha256(key).hexdigest()[:12]}"
     with FileLock(home / f"{name}.lock"):
         if not folder.is_dir():
-            with TemporaryDirectory(dir=home) as scratch:
+            with TemporaryDirectory(dir=home, prefix=f"{name}-") as scratch:
                 (new := Path(scratch, name)).mkdir()
                 fill(new)
                 rename(new, folder)
+        os.utime(folder)
+        for other in list(home.glob(f"{name}-*")):
+            _remove_if_unused(other)
     return folder
+
+
+def _remove_if_unused(folder: Path) -> None:
+    """Not at once, since another version of nmsgrade may be grading from it."""
+    with suppress(OSError):
+        if time.time() - folder.stat().st_mtime > UNUSED_SECONDS:
+            # Under another name, so that what is half removed never passes for whole.
+            shutil.rmtree(folder.rename(folder.with_suffix(".old")))
 
 
 def wheel_files(wheels: Iterable[Path]) -> dict[str, bytes]:

@@ -12,6 +12,7 @@ from nmsgrade.authoring.lessons import SOLUTIONS
 from nmsgrade.gradebook import course as courses
 from nmsgrade.judging.deno.launcher import DenoLauncher
 from nmsgrade.judging.landlock.launcher import LandlockLauncher
+from nmslab.notebooks.running.known_runs import known_runs
 
 # As in an activated environment: stock nbgrader runs `alembic` by name.
 os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
@@ -53,4 +54,7 @@ def deno():
 @pytest.fixture(params=["landlock", pytest.param("deno", marks=pytest.mark.slow)])
 def launcher(request):
     """Each kind of worker. `make test` uses Deno only in the tests that are marked `always`."""
-    return request.getfixturevalue(request.param)
+    launcher = request.getfixturevalue(request.param)
+    known_runs(launcher).clear()
+    with launcher.one_learner():
+        yield launcher

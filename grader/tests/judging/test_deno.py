@@ -6,9 +6,11 @@ guard is tried from there, and also in a Deno with all permissions, where the at
 
 import csv
 import json
+import os
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -16,6 +18,7 @@ from deno import find_deno_bin
 from no_landlock import hide_landlock
 from notebook_edits import as_file, before, changed, code, solved
 
+from nmsgrade import pyodide
 from nmsgrade.judging.deno import image
 from nmsgrade.pyodide import environment
 from nmslab.notebooks.running import limits
@@ -101,6 +104,68 @@ def test_its_clock_is_the_judges_and_does_not_count_sleep(deno):
         before = worker.cpu
         worker.run("start = process_time()\nwhile process_time() < start + 1: pass")
         assert (worker.cpu - before) * worker.slowness == pytest.approx(1, abs=0.3)
+
+
+MESS = """
+import os, nmslab, numpy, numpy.fft
+left = numpy.left = open("/tmp/left", "w")
+os.makedirs("a/b"), os.chdir("a"), open("b/c", "w").write("x")
+"""
+IS_FRESH = """
+import os, nmslab, numpy, numpy.fft
+assert "left" not in globals() and not hasattr(numpy, "left") and numpy.fft.fft([1]) == 1
+assert os.listdir() == os.listdir("/tmp") == [] and open(numpy.__file__).read(3) != "bad"
+assert nmslab.box_area(numpy.array([0, 0, 2, 3])) == 6
+"""
+
+
+def test_a_students_workers_share_a_process_and_each_is_fresh(deno):
+    with deno.one_learner():
+        with new_worker(deno, withheld=["box_area"]) as first:
+            assert first.run(MESS) == ""
+        for _ in range(2):
+            with new_worker(deno) as later:
+                assert later.process == first.process and later.run(IS_FRESH) == ""
+    assert not first.process.is_running()
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "import numpy; open(numpy.__file__, 'r+').write('bad')",
+        "import numpy, os; os.remove(numpy.__file__)",
+        "large = bytearray(2**28)",
+        "while True: pass",
+    ],
+)
+def test_a_process_that_cannot_go_back_is_replaced(deno, harm):
+    with deno.one_learner():
+        with new_worker(deno) as first, suppress(WorkerLost):
+            first.run(harm, seconds=0.3)
+        with new_worker(deno) as second:
+            assert not first.process.is_running() and second.run(IS_FRESH) == ""
+
+
+def test_two_students_never_share_a_process(deno):
+    processes = []
+    for _ in range(2):
+        with deno.one_learner(), new_worker(deno) as worker:
+            processes.append(worker.process)
+    assert processes[0] != processes[1]
+
+
+def test_the_cache_drops_other_versions_once_they_are_unused(monkeypatch, tmp_path):
+    monkeypatch.setattr(pyodide, "user_cache_path", lambda *args, **named: tmp_path)
+
+    def made(name, key):
+        return pyodide.cached(name, key, lambda folder: (folder / "file").touch())
+
+    old, recent, ours = (made("worker", key) for key in (b"1", b"2", b"3"))
+    other_kind = made("pyodide", b"1")
+    for folder in (old, ours, other_kind):
+        os.utime(folder, (0, 0))
+    made("worker", b"3")
+    assert {file.parent for file in tmp_path.glob("*/file")} == {recent, ours, other_kind}
 
 
 ENDLESS = r"""

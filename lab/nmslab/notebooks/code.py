@@ -187,7 +187,10 @@ def _statement(text: str, node: ast.stmt, line: int) -> Statement:
 
 
 def _global_reads(table: symtable.SymbolTable) -> Iterator[str]:
-    yield from (s.get_name() for s in table.get_symbols() if s.is_referenced() and s.is_global())
+    for symbol in table.get_symbols():
+        is_shared = table.get_type() == "function" and symbol.is_declared_global()  # `global n`
+        if is_shared or symbol.is_referenced() and symbol.is_global():
+            yield symbol.get_name()
     for child in table.get_children():
         yield from _global_reads(child)
 
@@ -198,6 +201,8 @@ def _altered(statement: ast.stmt) -> Iterator[str]:
         match node:
             case ast.Subscript(base, _, ast.Store()) | ast.Attribute(base, _, ast.Store()):
                 pass
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name("nmslab")))):
+                continue  # the library has no state
             case ast.Expr(ast.Call(ast.Attribute(base))):
                 pass
             case _:

@@ -176,7 +176,7 @@ def _steps(placed: Sequence[Placed], lesson: Sequence[Cell]) -> Iterator[Action]
 
 
 def _without_show(steps: Sequence[Action]) -> list[Action]:
-    """Leave out the lesson's own plots, widgets and timings, unless other code uses what they define."""
+    """Leave out the lesson's own plots, widgets and timings, unless other code uses their names."""
     runs = [step for step in steps if isinstance(step, RunStatement)]
     given = [run for run in runs if not run.own and not run.answer]
     idle = {run for run in given if parsed(run.cell.source).reads & FOR_SHOW}

@@ -28,6 +28,8 @@ PYTHON = tuple(map(int, PYODIDE_PYTHON_VERSION.split(".")[:2]))
 class DenoLauncher(Launcher):
     """A worker has its files in its own memory, and reaches none of the machine's."""
 
+    in_webassembly = True
+
     def __init__(self) -> None:
         folder = image.image()
         # A little under the judge's limit, so that Python raises MemoryError before it is killed.
@@ -85,7 +87,7 @@ class DenoLauncher(Launcher):
             if line.recv(len(READY)) != READY:
                 last_words = deno.stderr.read().decode(errors="replace").strip()[-1500:]
                 raise Refusal(f"Deno could not start the confined Python:\n{last_words}")
-            yield WorkerProcess(line, deno.pid, home, PYTHON, in_webassembly=True)
+            yield WorkerProcess(line, deno.pid, home, PYTHON)
 
 
 def _starts_again(worker: WorkerProcess) -> bool:

@@ -19,6 +19,7 @@ from nmslab.notebooks.dependencies import Dependencies, runs_alike
 from nmslab.notebooks.plan import Action, Plan, RunStatement, RunTest
 from nmslab.notebooks.reading import Cell
 from nmslab.notebooks.running import limits
+from nmslab.notebooks.running.known_runs import key_of, known_runs
 from nmslab.notebooks.running.lesson_tests import Lesson, fetch, run_test
 from nmslab.notebooks.running.relevant import relevant
 from nmslab.notebooks.running.worker import Launcher, Worker, WorkerLost, new_worker
@@ -51,7 +52,7 @@ class VerdictAndErrors:
     verdict: Verdict
     errors: Mapping[RunStatement, str]
     lacks: Mapping[Action, Lack]  # of those statements, and of the test
-    above: Sequence[RunStatement] = ()  # those statements
+    steps: Sequence[Action]  # of the whole run
 
 
 class Judge:
@@ -66,7 +67,7 @@ class Judge:
         self.fatal_lacks: dict[Action, Lack] = {}  # of those that had run at home
         self.seconds_left = limits.NOTEBOOK_SECONDS
         self.settings: dict[str, Any] = {}
-        self.in_webassembly = False
+        self.has_lacked = False  # whether any step may have lacked something, such as time
 
     def scores(self) -> list[Score]:
         """One for each test that carries points."""
@@ -117,9 +118,8 @@ class Judge:
     def _misses_something(self, test: RunTest, tried: VerdictAndErrors) -> bool:
         verdict = tried.verdict
         is_worse = self._is_worse_than_at_home(test, verdict)
-        return verdict.state != "right" and bool(
-            is_worse or verdict.lack or any(tried.errors.values())
-        )
+        has_failed = verdict.lack not in (None, MORE_ROOM) or any(tried.errors.values())
+        return verdict.state != "right" and (is_worse or has_failed)
 
     def _best(self, test: RunTest, in_place: VerdictAndErrors) -> Score:
         others = set(self.lesson.learner_names(test)) - {test.answer, *self.settings}
@@ -142,8 +142,10 @@ class Judge:
         self, test: RunTest, programs: Sequence[list[RunStatement]], in_place: VerdictAndErrors
     ) -> Iterator[tuple[list[RunStatement], VerdictAndErrors]]:
         """Of equal results the first counts. A mistake is clearest when the answer runs alone."""
+        steps = in_place.steps[: in_place.steps.index(test)]
+        above = [step for step in steps if isinstance(step, RunStatement)]
         for program in programs if in_place.verdict.state != "right" else ():
-            if in_place.verdict is not OUT_OF_TIME and runs_alike(program, in_place.above):
+            if in_place.verdict is not OUT_OF_TIME and runs_alike(program, above):
                 yield program, in_place
             else:
                 yield program, self._run([*program, test], self.lesson.withheld(test))[test]
@@ -152,26 +154,37 @@ class Judge:
     def _run(
         self, steps: Sequence[Action], withheld: Sequence[str]
     ) -> dict[RunTest, VerdictAndErrors]:
+        """A run is remembered for other learners only if no error, lack or limit had a part."""
+        tests = [step for step in steps if isinstance(step, RunTest)]
+        leeway = limits.LEEWAY if all(test.answer in self.plan.at_home for test in tests) else 1
+        known = known_runs(self.launcher)
+        key = key_of(steps, self.lesson, self.settings, self.files, leeway)
+        if key in known:
+            pairs = zip(tests, known[key], strict=True)
+            return {test: VerdictAndErrors(verdict, {}, {}, steps) for test, verdict in pairs}
+        results = self._run_in_workers(steps, withheld, leeway)
+        has_error = any(error for tried in results.values() for error in tried.errors.values())
+        if not (has_error or self.has_lacked) and self.seconds_left > 0:
+            known[key] = [results[test].verdict for test in tests]
+        return results
+
+    def _run_in_workers(
+        self, steps: Sequence[Action], withheld: Sequence[str], leeway: float
+    ) -> dict[RunTest, VerdictAndErrors]:
         """When a step takes the worker down, another starts again without that step."""
         tests = [step for step in steps if isinstance(step, RunTest)]
-        above = {
-            t: [s for s in steps[: steps.index(t)] if isinstance(s, RunStatement)] for t in tests
-        }
         results: dict[RunTest, VerdictAndErrors] = {}
         lacks = dict(self.fatal_lacks)
-        leeway = limits.LEEWAY if all(test.answer in self.plan.at_home for test in tests) else 1
         while len(results) < len(tests) and self.seconds_left > 0:
             with new_worker(self.launcher, withheld, self.files, leeway) as worker:
-                worker.allowance, self.in_webassembly = self.seconds_left, worker.in_webassembly
+                worker.allowance = self.seconds_left
                 namespace, errors = {"__name__": "__main__", **self.settings}, dict(self.fatal)
                 try:
                     for step in steps[: steps.index(tests[-1]) + 1]:
                         worker.lacks.clear()
                         if isinstance(step, RunTest) and step not in results:
                             verdict = run_test(step, self.lesson, worker, namespace)
-                            results[step] = VerdictAndErrors(
-                                verdict, dict(errors), lacks, above[step]
-                            )
+                            results[step] = VerdictAndErrors(verdict, dict(errors), lacks, steps)
                             worker.note_lack(verdict.lack)
                             is_worse = self._is_worse_than_at_home(step, verdict)
                             lacks |= self._proven_lack(step, worker, is_worse)
@@ -190,16 +203,14 @@ class Judge:
                     if worker.seconds > worker.allowance:
                         pass  # the time ran out, which is not this step's fault
                     elif isinstance(step, RunTest):
-                        results[step] = VerdictAndErrors(
-                            wrong(str(reason)), errors, lacks, above[step]
-                        )
+                        results[step] = VerdictAndErrors(wrong(str(reason)), errors, lacks, steps)
                     else:
                         self.fatal[step] = str(reason)
                 self.seconds_left -= worker.seconds
         self.fatal_lacks |= {step: lacks[step] for step in self.fatal if step in lacks}
         late = [t for t in tests if t not in results and t.answer in self.plan.at_home]
         lacks |= dict.fromkeys(late, MORE_ROOM)
-        out_of_time = VerdictAndErrors(OUT_OF_TIME, self.fatal, lacks)
+        out_of_time = VerdictAndErrors(OUT_OF_TIME, self.fatal, lacks, steps)
         return {test: results.get(test, out_of_time) for test in tests}
 
     def _is_worse_than_at_home(self, test: RunTest, verdict: Verdict) -> bool:
@@ -207,6 +218,7 @@ class Judge:
 
     def _proven_lack(self, step: Action, worker: Worker, ran: bool) -> dict[Action, Lack]:
         """What may also be a slip counts only if the saved notebook shows that it ran at home."""
+        self.has_lacked |= bool(worker.lacks)
         is_newer = self.plan.python > worker.python
         for lack in worker.lacks:
             if lack.kind in CERTAIN or ran and (lack.kind != "syntax" or is_newer):
@@ -234,8 +246,8 @@ class Judge:
             for program, tried in results
         )
         is_function = bool(self.lesson.withheld(test))
-        is_surprise = self.in_webassembly and is_function and is_worse and not is_explained
-        return OTHER_PYTHON if is_surprise else None
+        is_surprise = is_function and is_worse and not is_explained
+        return OTHER_PYTHON if is_surprise and self.launcher.in_webassembly else None
 
     def _suspects(self, test: RunTest, program: Sequence[RunStatement]) -> list[RunStatement]:
         """What the answer needs, and whatever in its own cell is not Python."""

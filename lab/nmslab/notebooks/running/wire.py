@@ -10,35 +10,36 @@ import numpy as np
 READY = b"ready"  # a worker's first words
 NEXT = "next"  # a request to make way for a fresh worker in the same process
 MOST_BYTES = 8_000_000  # in one reply
+LARGEST = 10**4000  # JSON readers refuse more digits
 DTYPES = {np.dtype(code).name for code in "?bBhHiIlLefd"}
 CONTAINERS = {"list": list, "tuple": tuple, "set": set}
 
 
 def encode(value: Any, keep: Callable[[Any], int]) -> Any:
     """JSON data for a value. What is not data stays behind, under the number from `keep`."""
-    if isinstance(value, np.ndarray | np.generic) and value.dtype.name in DTYPES:
-        kind = "array" if isinstance(value, np.ndarray) else "scalar"
-        return [kind, value.dtype.name, value.shape, value.ravel().tolist()]
     if value is None or type(value) in (bool, float, str):
         return value
     if type(value) is int:
-        return value if abs(value) < 10**4000 else float("inf")  # JSON readers refuse more digits
+        return value if abs(value) < LARGEST else math.inf
+    for name, container in CONTAINERS.items():
+        if isinstance(value, container):
+            return [name, *[encode(item, keep) for item in value]]
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.name in DTYPES:
+        kind = "array" if isinstance(value, np.ndarray) else "scalar"
+        return [kind, value.dtype.name, value.shape, value.ravel().tolist()]
     if value is ...:
         return ["..."]
     if isinstance(value, Fraction):
         return ["fraction", value.numerator, value.denominator]
     if isinstance(value, dict):
         return ["dict", *(encode(pair, keep) for pair in value.items())]
-    for name, container in CONTAINERS.items():
-        if isinstance(value, container):
-            return [name, *(encode(item, keep) for item in value)]
     return ["function" if callable(value) else "object", keep(value)]
 
 
 def decode(data: Any, proxy: Callable[[str, int], Any]) -> Any:
     """The value that JSON data stands for. The worker may have written anything at all."""
     match data:
-        case None | bool() | int() | float():
+        case float() | int() | None:
             return data
         case str():
             return data.encode(errors="replace").decode()  # JSON allows lone surrogates

@@ -33,11 +33,12 @@ class WorkerProcess(NamedTuple):
     pid: int
     scratch: Path  # the one folder on disk that it can write to
     python: tuple[int, ...] = sys.version_info[:2]
-    in_webassembly: bool = False
 
 
 class Launcher(Protocol):
     """Starts workers: plain processes for `nmslab check`, confined ones for the grader."""
+
+    in_webassembly: bool = False
 
     @abstractmethod
     def start(self) -> AbstractContextManager[WorkerProcess]:
@@ -85,7 +86,6 @@ class Worker:
 
     def __init__(self, started: WorkerProcess, slowness: float) -> None:
         self.line, self.scratch, self.python = started.line, started.scratch, started.python
-        self.in_webassembly = started.in_webassembly
         self.slowness = slowness  # so many of its CPU seconds count as one
         self.lacks: list[Lack] = []  # behind the errors of the learner's code, so far
         self.line.settimeout(LOOK_EVERY)
