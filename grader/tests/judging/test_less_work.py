@@ -54,6 +54,8 @@ def test_a_given_statement_that_no_answer_needs_is_not_run(landlock, ran):
         ("def start():\n    global count\n    count = 1\nstart()", "count"),
         ("import random\nrandom.seed(3)\nfirst = random.random()", "round(random.random())"),
         ("open('one.txt', 'w').write('1')", "int(open('one.txt').read())"),
+        ("from random import seed, random\nseed(4)", "int(random() < 0.3)"),
+        ("import numpy as np\nnp.random.seed(3)\nnp.random.rand(2)", "int(np.random.rand() < 0.3)"),
         ("exec('count = 1')", "count"),
         ("import os\nos.environ['N'] = '1'\nfrom os import getenv", "int(getenv('N', 0))"),
         ("import random\nrandom.seed(4)\nimport random as r", "int(r.random() < 0.3)"),
@@ -67,6 +69,11 @@ def test_a_function_with_a_hidden_need_gets_it(landlock):
     lesson = lesson_with("open('one.txt', 'w').write('1')\nexec('a = 1')", "assert answer() == 1")
     assert earned(landlock, lesson, "def answer(): return int(open('one.txt').read())") == 1
     assert earned(landlock, lesson, "def answer(): return a") == 1
+
+
+def test_everything_runs_if_an_answer_fails_without_it(landlock):
+    lesson = lesson_with("import numpy as np\nsaved = np.save('one', 1)", "assert answer == 1")
+    assert earned(landlock, lesson, "answer = np.load('one.npy')") == 1
 
 
 def test_equal_answers_run_once_and_others_run_anew(chapter, launcher, ran):

@@ -61,6 +61,9 @@ class DenoLauncher(Launcher):
             self.last = self.running.enter_context(self._new_process())
         yield self.last
 
+    def close(self) -> None:
+        self.running.close()
+
     @contextmanager
     def _new_process(self) -> Iterator[WorkerProcess]:
         with ExitStack() as cleanup:
