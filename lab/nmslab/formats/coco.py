@@ -28,9 +28,8 @@ BETWEEN_RECORDS = re.compile(rb"\}\s*,\s*\{")
 BETWEEN_LINES = re.compile(rb"\}\s*\n\s*\{")  # with no comma, so only in JSON Lines
 BATCH_BYTES, SAMPLED = 100_000, 200
 SHORTEST_RECORD = '{"image_id":0,"category_id":0,"bbox":[0,0,0,0],"score":0}'
-PACKED_BOX = np.dtype(
-    [("header", "u1"), ("sides", [("header", "u1"), ("value", ">f8")], 4), ("surplus", "u1")]
-)
+PACKED_FLOAT = np.dtype([("header", "u1"), ("value", ">f8")])
+PACKED_BOX = np.dtype([("header", "u1"), ("sides", PACKED_FLOAT, 4), ("surplus", "u1")])
 LABEL_STUDIO = re.compile(rb'"(rectanglelabels|original_width|completed_by|annotation_id)"')
 BEFORE_FILE = "\n"  # in an image's label, between its id and its file name
 
@@ -123,8 +122,8 @@ def _refuse_label_studio(path: str, data: bytes) -> None:
 
 def _read(path: str, file: BinaryIO, scored: bool) -> RawTable:
     try:
-        if scored and (columns := _in_batches(path, file)):
-            return _records(path, columns, scored, "index")
+        if scored and (raw := _in_batches(path, file)):
+            return raw
         file.seek(0)
         data = file.read().removeprefix(codecs.BOM_UTF8)
         in_lines = path.lower().endswith(LINES_SUFFIXES) or BETWEEN_LINES.search(
@@ -189,32 +188,44 @@ def _with_keys(path: str, records: list[msgspec.Raw]) -> list[dict[str, Any]]:
 def _with_stated_names(raw: RawTable, records: list[Any]) -> RawTable:
     """A record's category_name must agree with the other records, and with the "categories"."""
     names = dict(raw.class_names)
-    for row, record in enumerate(records):
-        if record.category_name is not None:
-            name = str(record.category_name)
-            other = names.setdefault(record.category_id, name)
-            if name != other and loosely(name) != loosely(other):
-                raise ValueError(
-                    f"{raw.place(row)} has the category_name {name!r}, but elsewhere in the file "
-                    f"its category_id {record.category_id} is {other!r}. Correct one of the two."
-                )
+    if record := _contradiction(records, names):
+        raise ValueError(
+            f"{raw.place([one is record for one in records].index(True))} has the category_name "
+            f"{str(record.category_name)!r}, but elsewhere in the file its category_id "
+            f"{record.category_id} is {names[record.category_id]!r}. Correct one of the two."
+        )
     return replace(raw, stated_names=names)
 
 
-def _in_batches(path: str, file: BinaryIO) -> Columns | None:
+def _contradiction(records: list[Any], names: dict[int, str]) -> Any:
+    """Add the records' class names to `names`. Return the first record that has another, if any."""
+    for record in records:
+        if (stated := record.category_name) is not None and stated != names.get(record.category_id):
+            name = str(stated)
+            other = names.setdefault(record.category_id, name)
+            if name != other and loosely(name) != loosely(other):
+                return record
+    return None
+
+
+def _in_batches(path: str, file: BinaryIO) -> RawTable | None:
     """A list of results, a batch at a time: records that fit in the cache are twice as fast.
 
-    None if this is no list, a cut fell inside a record, or a record is bad or names its class.
+    None if this is no list, a cut fell inside a record, a record is bad, or only later records
+    name their class.
     """
     room, count = file.seek(0, SEEK_END) // len(SHORTEST_RECORD), 0  # what stays empty is free
     whole = [np.empty((4, room)), *(np.empty(room, code) for code in "qqd")]
     decoder = msgspec.json.Decoder(list[Detection], strict=False)
+    names: dict[int, str] = {}
     first = b""
     try:
         for batch in _batches(file):
             records = decoder.decode(batch)
-            if records and records[0].category_name is not None:
-                return None
+            if names or (records and records[0].category_name is not None):
+                began_late = bool(first) and not names
+                if began_late or _contradiction(records, names):
+                    return None
             first = first or batch
             for at, part in enumerate(_columns(records)):
                 if part.dtype == object:
@@ -225,7 +236,8 @@ def _in_batches(path: str, file: BinaryIO) -> Columns | None:
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
     note_unused(path, items(ends), USED)
-    return tuple(column[..., :count] for column in whole)
+    raw = _records(path, tuple(column[..., :count] for column in whole), True, "index")
+    return replace(raw, stated_names=names)
 
 
 def _batches(file: BinaryIO) -> Iterator[bytes]:
@@ -246,31 +258,33 @@ def _columns(records: list[Any]) -> Columns:
     if any(getattr(record, "file_name", None) for record in records[:1] + records[-1:]):
         ids = [f"{record.image_id}{BEFORE_FILE}{record.file_name or ''}" for record in records]
     try:
-        image_ids = _array(ids, "q")
+        image_ids = _integers(ids)
     except struct.error:
         if not any(isinstance(one, str) for one in ids):
             raise
         image_ids = np.array(ids, object)
+    boxes = _packed([record.bbox for record in records], PACKED_BOX)
     return (
-        _sides([record.bbox for record in records]),
+        boxes["sides"]["value"].T.astype(float, order="C"),
         image_ids,
-        _array([record.category_id for record in records], "q"),
-        _array([record.score for record in records], "d"),
+        _integers([record.category_id for record in records]),
+        _floats([record.score for record in records]),
     )
 
 
-def _sides(boxes: list[Box]) -> Floats:
-    """Shape (4, N). MessagePack gives each box the same length, so NumPy can read them at once."""
-    packed = msgspec.msgpack.encode(boxes)
-    records = np.frombuffer(
-        packed, PACKED_BOX, offset=len(packed) - len(boxes) * PACKED_BOX.itemsize
-    )
-    return records["sides"]["value"].T.astype(float, order="C")
+def _packed(values: list[Any], layout: np.dtype) -> NDArray[Any]:
+    """MessagePack gives each float the same length, so NumPy can read them all at once."""
+    packed = msgspec.msgpack.encode(values)
+    return np.frombuffer(packed, layout, offset=len(packed) - len(values) * layout.itemsize)
 
 
-def _array(values: list[Any], code: str) -> NDArray[Any]:
+def _floats(values: list[float]) -> Floats:
+    return _packed(values, PACKED_FLOAT)["value"].astype(float)
+
+
+def _integers(values: list[Any]) -> NDArray[np.int64]:
     """Like np.array(values), in half the time."""
-    return np.frombuffer(struct.pack(f"{len(values)}{code}", *values), code)
+    return np.frombuffer(struct.Struct(f"{len(values)}q").pack(*values), np.int64)
 
 
 def _records(path: str, columns: Columns, scored: bool, word: str) -> RawTable:
@@ -312,7 +326,7 @@ def _dataset(path: str, data: bytes, scored: bool) -> RawTable:
         raw.refuse(np.isnan(raw.scores), problem)
     else:
         crowd = np.array([record.iscrowd for record in records], bool)
-        area = _array([nan if record.area is None else record.area for record in records], "d")
+        area = _floats([nan if record.area is None else record.area for record in records])
         raw = with_sound_areas(replace(raw, columns={"crowd": crowd, "area": area}))
     for key, entries in (("images", dataset.images), ("categories", dataset.categories)):
         for repeated, count in Counter(entry.id for entry in entries).most_common(1):

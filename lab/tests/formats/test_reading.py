@@ -238,3 +238,16 @@ def test_results_are_the_same_wherever_their_file_is_cut(files, monkeypatch, siz
     found = load(truth, files.write("found.json", text))[1]
     for name in "xyxy", "image_ids", "classes", "scores":
         assert np.array_equal(getattr(found, name), getattr(table(columns[1]), name))
+
+
+@pytest.mark.parametrize("unnamed", [0, 30])
+def test_class_names_are_read_wherever_their_file_is_cut(files, monkeypatch, unnamed):
+    monkeypatch.setattr(coco, "BATCH_BYTES", 500)
+    records = as_json(*realistic(images=3, per_image=20))[1]
+    for record in records[unnamed:]:
+        record["category_name"] = f"class {record['category_id']}"
+    raw = coco.read_coco(files.write("found.json", json.dumps(records)), scored=True)
+    assert raw.stated_names == {r["category_id"]: r["category_name"] for r in records[unnamed:]}
+    records.insert(50, records[40] | {"category_name": "x"})
+    with pytest.raises(ValueError, match="index 50 has the category_name 'x'"):
+        coco.read_coco(files.write("found.json", json.dumps(records)), scored=True)
