@@ -11,6 +11,7 @@ from nmslab import BoxTable
 from nmslab.evaluation import CONVENTIONS, Evaluation
 from nmslab.evaluation.engine import pairs
 from nmslab.evaluation.engine.arrays import best_first, stable_sort
+from nmslab.fast import greedy, neighbours
 
 B, FAR = (0, 0, 10, 10), (50, 50, 60, 60)
 
@@ -35,6 +36,21 @@ def test_coco_is_pycocotools_on_a_realistic_set_in_any_batches(monkeypatch):
     for batch in (pairs.BATCH, 50):
         monkeypatch.setattr(pairs, "BATCH", batch)
         assert twelve(*case) == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+@pytest.mark.parametrize("grid_cost", [0, np.inf], ids=["grid", "edges"])
+def test_a_search_in_large_groups_finds_the_same_matches(monkeypatch, convention, grid_cost):
+    cases = [list(map(table, tie_heavy(seed))) for seed in range(8)]
+    expected = [evaluated(*case, convention).matches for case in cases]
+    monkeypatch.setattr(pairs, "LARGE_GROUP", 20)
+    monkeypatch.setattr(greedy, "OFFERS_AT_ONCE", 50)
+    monkeypatch.setattr(neighbours, "BLOCK", 200)
+    monkeypatch.setattr(neighbours, "GRID_COST", grid_cost)
+    for case, plain in zip(cases, expected, strict=True):
+        matches = evaluated(*case, convention).matches
+        for name in "place", "truth_row", "settings":
+            assert np.array_equal(getattr(matches, name), getattr(plain, name))
 
 
 def course_ap(truth, found, cls, threshold, points):

@@ -37,7 +37,7 @@ class Neighbours:
         The pairs come for a few seekers at a time. Members that are no longer `alive` are left
         out. With `later`, so are those before the seeker, and seekers that are no longer alive.
         """
-        for first, second in self._candidates(seekers):
+        for first, second in self.candidates(seekers):
             wanted = alive.take(second)
             if later:
                 wanted &= (first < second) & alive.take(first)
@@ -53,7 +53,8 @@ class Neighbours:
         """A search for just these members. A new one pays off only when most others are gone."""
         return replace(self, members=members) if len(members) < len(self.members) / 8 else self
 
-    def _candidates(self, seekers: Indices) -> Pairs:
+    def candidates(self, seekers: Indices) -> Pairs:
+        """Each seeker, in order, beside each member that may be close to it."""
         own, all_pairs = self.boxes.take(seekers, axis=0), len(seekers) * len(self.members)
         if self.threshold > 0 and all_pairs > BLOCK:
             count, pairs = self._grid.near(seekers, own, self.threshold)

@@ -75,7 +75,9 @@ class Tally:
         false = fps_before[self.tp_places] - matched[self.tps] - earlier[:-1].repeat(self.found)
         found = self.found
         if copies is not None:
-            found, false = self.by_class(copies), false.repeat(copies)
+            starts = sum_before(copies)
+            found = np.diff(starts[self.first_tp])
+            false = false.take(np.bincount(starts[1:])[:-1].cumsum())  # a quicker `repeat(copies)`
         return class_aps(found, false, found + np.diff(earlier), needed)
 
 

@@ -26,9 +26,11 @@ class Claims:
 class Metrics:
     """Each class's AP and recall under one convention. `Evaluation` adds the explanations."""
 
-    def __init__(self, truth: BoxTable, found: BoxTable, convention: Convention) -> None:
+    def __init__(
+        self, truth: BoxTable, found: BoxTable, convention: Convention, *, sizes: int | None = None
+    ) -> None:
         self.truth, self.found, self.convention = truth, found, convention
-        self.matches = match(truth, found, convention)
+        self.matches = match(truth, found, convention, sizes)
         self.scores = np.asarray(found.scores)
         self.numbering = self.matches.numbering
         self.averages = averages(self.matches, convention)

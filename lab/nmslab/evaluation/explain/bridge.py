@@ -95,7 +95,7 @@ def bridges(metrics: Metrics, targets: Sequence[Convention]) -> list[Bridge]:
     mean_aps = {}
     for matching, members in alike.items():
         known = matching == _matching(start)
-        matches = metrics.matches if known else match(metrics.truth, metrics.found, matching)
+        matches = metrics.matches if known else match(metrics.truth, metrics.found, matching, 1)
         for rules in members:
             mean_aps[rules] = mean_over_classes(averages(matches, rules, 1).ap[0].mean(axis=0))
     found = []
