@@ -1,6 +1,8 @@
 """`compare` and `tune` against the definitions, and as commands."""
 
 import json
+from threading import get_ident
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +11,8 @@ from data_sets import as_json, realistic, table, tie_heavy
 import nmslab
 from nmslab import BoxTable, forest, samples
 from nmslab.cli import main
-from nmslab.evaluation import CONVENTIONS, evaluate_scenes
+from nmslab.evaluation import CONVENTIONS, Evaluation, evaluate_scenes
+from nmslab.evaluation.choosing import suppressing, threads
 from nmslab.evaluation.choosing.suppressing import SCORE_DROP, Suppression, suppressed
 from nmslab.evaluation.explain.bootstrap import draws
 
@@ -97,7 +100,9 @@ def by_definition(raw, way):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_suppressing_a_data_set_equals_the_definitions(seed):
+def test_suppressing_a_data_set_equals_the_definitions(seed, monkeypatch):
+    if seed % 2:  # so that there are large groups among the small ones
+        monkeypatch.setattr(suppressing, "LARGE_GROUP", 10)
     raw = table(tie_heavy(seed)[1]) if seed else FOUND
     ways = [Suppression(kind, tau) for kind in ("hard", "soft") for tau in (0.1, 0.5)]
     for way, scores in zip(ways, suppressed(raw, ways), strict=True):
@@ -120,6 +125,22 @@ def test_the_held_out_half_is_reported_and_plays_no_part_in_the_candidate(conven
     without = FOUND.only(np.isin(FOUND.image_ids, result.choosing_images))
     blind, seeing = nmslab.tune(TRUTH, without, convention, miss_cost=3).candidate, result.candidate
     assert (blind.nms, blind.point.threshold) == (seeing.nms, seeing.point.threshold)
+
+
+@pytest.mark.parametrize("costs", [(1, 1), (30, 1), (1, 0), (0, 1)])
+def test_each_trial_has_the_cheapest_threshold_of_all_its_boxes(costs, monkeypatch):
+    monkeypatch.setattr(threads, "FEWEST_BOXES", 0)
+    truth, raw = map(table, realistic(images=4, classes=1, per_image=300))
+    result = nmslab.tune(truth, raw, miss_cost=costs[0], false_alarm_cost=costs[1])
+    truth, raw = (t.only(np.isin(t.image_ids, result.choosing_images)) for t in (truth, raw))
+    for trial in result.trials[::4]:
+        kept = Evaluation(truth, by_definition(raw, trial.nms), CONVENTIONS["coco"])
+        assert (trial.point, trial.mean_ap) == (kept.best_threshold(*costs), kept.mean_ap)
+
+
+def test_pyodide_starts_no_thread(monkeypatch):
+    monkeypatch.setattr(threads, "sys", SimpleNamespace(platform="emscripten"))
+    assert threads.in_threads(lambda _: get_ident(), range(3), 10**6) == [get_ident()] * 3
 
 
 def twins(shift, scores=(0.9, 0.8)):

@@ -78,7 +78,7 @@ class BoxTable:
     def only(self, rows: ArrayLike) -> "BoxTable":
         """The table with just these rows, given as indices or as a mask."""
         wanted = as_indices(rows, len(self), "rows")
-        columns = {k: v[wanted] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        columns = {k: v.take(wanted, 0) for k, v in vars(self).items() if isinstance(v, np.ndarray)}
         return self.but(**columns)
 
     def but(self, **changes: Any) -> "BoxTable":

@@ -1,5 +1,6 @@
 """`nmslab.tune`: choose NMS and a score threshold on half the images, and test on the rest."""
 
+from dataclasses import replace
 from decimal import ROUND_FLOOR, Context
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from nmslab.evaluation import Convention, Evaluation, evaluate
 from nmslab.evaluation.choosing.advice import Costs, Trial, Tuning
 from nmslab.evaluation.choosing.paired import Difference
 from nmslab.evaluation.choosing.suppressing import Suppression, suppressed
+from nmslab.evaluation.choosing.threads import in_threads
 from nmslab.evaluation.explain.bootstrap import draws, resampled
 from nmslab.evaluation.explain.groups import FEWEST
 from nmslab.evaluation.explain.images import image_counts
@@ -56,7 +58,7 @@ def tune(
     ways = [Suppression(kind, threshold) for kind in kinds for threshold in THRESHOLDS]
     first, second = _halves(whole, seed)
     choosing = _Half(whole, first, ways, goal, costs, seed)
-    trials = [choosing.cheapest(way) for way in ways]
+    trials = in_threads(choosing.cheapest, ways, len(choosing.raw))
     favourite, plain = choosing.choose(trials)
     held_out = _Half(whole, second, [*{DEFAULT, favourite.nms}], goal, costs, seed)
     default = held_out.trial(DEFAULT, DEFAULT_SCORE)
@@ -127,9 +129,10 @@ class _Half:
         self.raw = whole.found.only(np.isin(numbering.found_image, places)).but(images=images)
         self._scores = dict(zip(ways, suppressed(self.raw, ways), strict=True))
         self.result, self._mean_aps = cache(self._judged), cache(self._resampled)
+        self._errors = cache(self._counted)
 
     def _judged(self, way: Suppression) -> Evaluation:
-        return Evaluation(self.truth, way.kept(self.raw, self._scores[way]), self.rules)
+        return Evaluation(self.truth, way.kept(self.raw, self._scores[way]), self.rules, sizes=1)
 
     def _resampled(self, way: Suppression) -> Floats:
         return resampled(self.result(way), self.groups, RESAMPLES, self.seed)
@@ -137,7 +140,25 @@ class _Half:
     def cheapest(self, way: Suppression) -> Trial:
         """A way at its cheapest score threshold. Its evaluation is not kept, to save memory."""
         result = self._judged(way)
-        return Trial(way, result.mean_ap, result.best_threshold(*self.costs), len(result.found))
+        return Trial(way, result.mean_ap, self._cheapest_point(result), len(result.found))
+
+    def _cheapest_point(self, result: Evaluation) -> OperatingPoint:
+        """`result.best_threshold`, from as few of the best detections as will do."""
+        rising, enough = np.sort(result.scores), 2 * (len(self.truth) + 1)
+        while enough < len(rising):
+            best = self._from_score(result, rising[-enough])
+            point = best.best_threshold(*self.costs)
+            # Any lower threshold has at least these false positives.
+            if self.costs[1] * np.count_nonzero(best.claims().taken < 0) >= point.cost:
+                return point
+            enough *= 4
+        return result.best_threshold(*self.costs)
+
+    def _from_score(self, result: Evaluation, least: float) -> Evaluation:
+        """All the detections from this score up. Lower ones cannot change their matches."""
+        first = self.rules.iou_thresholds[:1]
+        rules = replace(self.rules, cap=None, image_cap=None, iou_thresholds=first)
+        return Evaluation(self.truth, result.found.only(result.scores >= least), rules, sizes=1)
 
     def trial(self, way: Suppression, threshold: float) -> Trial:
         """The result of a score threshold that was chosen elsewhere."""
@@ -147,9 +168,10 @@ class _Half:
         point = OperatingPoint(threshold, float(errors @ self.costs), hits, false_alarms, misses)
         return Trial(way, result.mean_ap, point, len(result.found))
 
-    def _errors(self, way: Suppression, threshold: float) -> Indices:
+    def _counted(self, way: Suppression, threshold: float) -> Indices:
         """Each image's false negatives and false positives."""
-        _, false_alarms, misses = image_counts(self.result(way).uncapped, threshold)
+        result = self._from_score(self.result(way), threshold)
+        _, false_alarms, misses = image_counts(result, threshold)
         return np.column_stack([misses, false_alarms])
 
     def difference(self, a: Trial, b: Trial, goal: str) -> Difference:
