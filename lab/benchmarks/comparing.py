@@ -9,7 +9,7 @@ from functools import partial
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import process_time
+from time import perf_counter, process_time
 
 os.environ |= {"RAYON_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -24,11 +24,13 @@ from nmslab import cli  # noqa: E402
 SETS = [(100, 200), (5000, 200)]  # images, and resamples
 
 
-def timed(job: Callable[[], object]) -> tuple[float, object]:
-    """CPU seconds, and the result."""
-    start = process_time()
+def timed(
+    job: Callable[[], object], clock: Callable[[], float] = process_time
+) -> tuple[float, object]:
+    """Seconds, and the result."""
+    start = clock()
     result = job()
-    return process_time() - start, result
+    return clock() - start, result
 
 
 def write(folder: Path, images: int) -> list[str]:
@@ -69,6 +71,28 @@ def commands(paths: list[str]) -> dict[str, float]:
     return seconds
 
 
+def side_by_side(count: int) -> list[nmslab.BoxTable]:
+    """Four large images, each made of so many small ones in rows of ten, as in an aerial photo."""
+    sides = realistic(images=4 * count, classes=1, per_image=300)
+    for side in sides:
+        side["image_id"], tile = divmod(side["image_id"] - 1, count)
+        side["bbox"][:, :2] += 640 * np.column_stack(divmod(tile, 10))
+    return list(map(table, sides))
+
+
+def tunings() -> None:
+    """Wall time on all cores."""
+    print("\n| images | boxes in each | classes | tune |\n|---|---|---|---|")
+    sets = {
+        f"5,000 | 300 | {classes}": list(map(table, realistic(classes=classes, per_image=300)))
+        for classes in (80, 1)
+    }
+    sets |= {f"4 | {300 * count:,} | 1": side_by_side(count) for count in (30, 300)}
+    for name, tables in sets.items():
+        seconds, _ = timed(partial(nmslab.tune, *tables), perf_counter)
+        print(f"| {name} | {seconds:.1f} s |", flush=True)
+
+
 def main() -> None:
     waits = []
     print("| images | resamples | compare | hotcoco | ratio |\n|---|---|---|---|---|")
@@ -86,10 +110,7 @@ def main() -> None:
     print(f"\n| command | {SETS[0][0]} images | {SETS[1][0]} images |\n|---|---|---|")
     for command in waits[0]:
         print(f"| `{command}` | {waits[0][command]:.2f} s | {waits[1][command]:.2f} s |")
-    print("\n| classes | tune: 5,000 images, 300 boxes each |\n|---|---|")
-    for classes in 80, 1:
-        tables = map(table, realistic(classes=classes, per_image=300))
-        print(f"| {classes} | {timed(partial(nmslab.tune, *tables))[0]:.1f} s |", flush=True)
+    tunings()
 
 
 if __name__ == "__main__":
