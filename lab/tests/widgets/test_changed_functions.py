@@ -12,7 +12,7 @@ from widget_driver import frame, words
 from nmslab import check, scenes, widgets
 from nmslab.contracts.calling import Outcome
 from nmslab.forest import head
-from nmslab.widgets.base import ahead, learner_code
+from nmslab.widgets.base import learner_code
 
 START = """
 import numpy as np, nmslab
@@ -108,17 +108,6 @@ def test_a_name_without_a_function_is_reported_until_it_has_one(run, change, kin
     assert "nms is no longer a function. Run the cell that defines it." in words(widget)
     run(RIGHT)
     assert is_well in words(widget, END)
-
-
-def test_a_frame_drawn_ahead_runs_the_new_function(run, monkeypatch):
-    monkeypatch.setattr(ahead, "QUICK", 60)
-    frame(widget := run(RIGHT, "w = widgets.Suppression(five, nms=nms)")["w"])
-    run(WRONG)
-    assert "differs" in ahead.frames_ahead(widget, "nms_threshold", [0.5])[0]["html"]
-    assert "differs" in widget._frame["html"]
-    run("import time\ndef nms(*args): calls.append(time.sleep(0))")
-    assert ahead.frames_ahead(widget, "nms_threshold", [0.4]) == [None]
-    assert not run()["calls"]
 
 
 def test_a_slow_function_sees_a_variable_that_changes_in_place(run):

@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,7 +14,6 @@ from nmslab.contracts.calling import Outcome, as_plain_data, call
 from nmslab.contracts.chapter import COMPUTE_IOU
 from nmslab.contracts.comparing import first_difference
 from nmslab.contracts.contract import Contract, Difference
-from nmslab.contracts.learner_function import LocalFunction
 from nmslab.definitions.boxes import iou
 from nmslab.definitions.inputs import Boxes, Floats
 from nmslab.widgets.base.following import Followed
@@ -24,9 +22,7 @@ Function = Callable[..., Any]
 Result = TypeVar("Result")
 SECONDS = 1.5
 SECONDS_AGAIN = 0.2  # after a stop, a call gets this long beyond the slowest that has finished
-SLOW = 0.03  # seconds; after a slower call, no frame is drawn ahead
 MOST_PAIRS = 2500  # `compute_iou` takes one pair a call, which is too slow for more
-WAITING = {"time", "sleep", "input", "breakpoint", "pdb"}  # no time limit can end a wait
 LEVELS = ("agrees", "reference", "differs", "error")  # from best to worst
 
 
@@ -60,7 +56,6 @@ class LearnerCode:
         self.notes: dict[str, Note] = {}
         self._followed = {name: Followed(given, name) for name, given in self.functions.items()}
         self._version: list[Any] = []
-        self._was_slow = False
         self._slowest = 0.0  # seconds, of the calls that finished
         self._outcomes: dict[bytes, Outcome] = {}  # of this frame, by the name and the arguments
         self._endless: dict[bytes, Outcome] = {}  # the same endless call is waited for only once
@@ -69,16 +64,12 @@ class LearnerCode:
 
     def start_frame(self) -> None:
         """Forget the notes and the calls of the latest frame."""
-        self.notes, self._outcomes, self._was_slow = {}, {}, False
+        self.notes, self._outcomes = {}, {}
         self.catch_up()
-
-    def may_have_changed(self) -> bool:
-        """Whether the functions could now give other results than in the latest frame."""
-        return self._version != self._present_version()
 
     def catch_up(self) -> None:
         """Take the functions as they are now, and forget what earlier versions have done."""
-        if self.may_have_changed():
+        if self._version != self._present_version():
             self.functions = {name: one.now() for name, one in self._followed.items()}
             self._version = self._present_version()
             self.forget()
@@ -94,23 +85,16 @@ class LearnerCode:
         """A result that costs too much for every frame. It lasts, with its notes, until the
         functions may have changed."""
         if key not in self._kept:
-            code = self.with_limit(self.seconds)
+            code = self._with_own_notes()
             self._kept[key] = compute(code), code.notes
         result, notes = self._kept[key]
         for name, note in notes.items() if with_notes else ():
             self.note(name, *note)
         return result
 
-    def may_be_slow(self) -> bool:
-        """Whether the latest frame had a slow call, or a function has the means to wait."""
-        was_stopped = any(note.was_stopped for note in self.notes.values())
-        functions = (LocalFunction(one.now()) for one in self._followed.values())
-        return self._was_slow or was_stopped or any(one.helpers(WAITING) for one in functions)
-
-    def with_limit(self, seconds: float) -> "LearnerCode":
-        """The same functions with another time limit, and with notes of their own."""
+    def _with_own_notes(self) -> "LearnerCode":
         code = copy(self)
-        code.seconds, code.notes, code._outcomes = seconds, {}, {}
+        code.notes, code._outcomes = {}, {}
         code._endless, code._kept = dict(self._endless), dict(self._kept)
         return code
 
@@ -208,10 +192,9 @@ class LearnerCode:
             return known
         again = min(self.seconds, self._slowest + SECONDS_AGAIN)
         seconds = again if name in self._stopped else self.seconds
-        start, outcome = perf_counter(), call(function, args, seconds=seconds)
+        outcome = call(function, args, seconds=seconds)
         is_endless = outcome.failure == "endless"
         self._stopped = self._stopped | {name} if is_endless else self._stopped - {name}
-        self._was_slow |= perf_counter() - start > SLOW
         if not is_endless:
             self._slowest = max(self._slowest, outcome.seconds)
         is_certain = is_endless and seconds == self.seconds

@@ -1,5 +1,5 @@
 // Python computes and draws. This file shows Python's frames and reports what the controls do.
-// ahead.js is joined to it, and so are stage.js, zoom.js and room.js, which look after the pictures.
+// stage.js, zoom.js and room.js are joined to it. They look after the pictures.
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -62,17 +62,13 @@ function actionQueue(model, root) {
       waiting.push({ action, slot, bytes });
       flush();
     },
-    /** Returns the last action of the batch, if that is the one in flight. */
     acknowledge(id) {
-      const last = inFlight && id === inFlight.id && inFlight.actions.at(-1);
-      if (last) inFlight = null;
+      if (id === inFlight?.id) inFlight = null;
       flush();
-      return last;
     },
     flush,
     forget: () => (waiting = []),
     idle: () => !inFlight,
-    awaited: () => inFlight?.id,
     unanswered: () => [...(inFlight?.actions ?? []), ...waiting.map(({ action }) => action)],
   };
 }
@@ -93,8 +89,7 @@ function render({ model, el }, extend) {
   const root = document.createElement("div");
   root.className = "nms-panel";
   el.append(root);
-  const { send, acknowledge, flush, forget, idle, awaited, unanswered } = actionQueue(model, root);
-  const ahead = watchSliders(model, root, idle, () => shown.parts.reduce((sum, part) => sum + part.length, shown.html.length));
+  const { send, acknowledge, flush, forget, idle, unanswered } = actionQueue(model, root);
   const photos = {};
   const follow = watchPointer(root, post, light);
   const fitRoom = watchRoom(root, post);
@@ -102,8 +97,6 @@ function render({ model, el }, extend) {
   let pointed = null;
   let current = null;
   let focused = null;
-  let shown = { html: "", parts: [] };
-  let overtaken = null; // the batch whose frame will be older than the one on show
 
   function photo(image) {
     const sent = model.get("_photos")[image];
@@ -111,33 +104,25 @@ function render({ model, el }, extend) {
     return photos[image] ?? "";
   }
 
-  /** Tell Python of an action, and show its frame at once if that was drawn ahead. */
+  /** Tell Python of an action. */
   function post(action, slot) {
-    const frame = ahead.foresee(action);
-    if (frame) overtaken = awaited();
     send(action, slot);
-    if (frame) show(frame);
-    else followPans(root, unanswered());
+    followPans(root, unanswered());
   }
 
   function receive() {
     const { html = "", parts = [], ack = "", interrupted } = model.get("_frame");
-    const frame = { html, parts: parts.map((part, at) => part ?? model.get("_sent_parts")[at]) };
     if (interrupted) forget(); // or the slow work would start again at once
-    const action = acknowledge(ack);
-    const confirmed = ahead.confirm(!interrupted && action, frame);
-    if (ack !== overtaken || idle()) show(confirmed || frame);
+    acknowledge(ack);
+    show(html, parts.map((part, at) => part ?? model.get("_sent_parts")[at]));
   }
 
-  function show(frame) {
+  function show(html, parts) {
     const hadFocus = root.contains(document.activeElement);
-    if (frame !== shown) {
-      const template = document.createElement("template");
-      template.innerHTML = frame.html.replace(/<image href="#photo-(\w+)"/g, (_, image) => `<image href="${photo(image)}"`);
-      morph(root, template.content);
-      fillParts(root, frame.parts);
-      shown = frame;
-    }
+    const template = document.createElement("template");
+    template.innerHTML = html.replace(/<image href="#photo-(\w+)"/g, (_, image) => `<image href="${photo(image)}"`);
+    morph(root, template.content);
+    fillParts(root, parts);
     if (idle()) settleFields();
     fitRoom();
     follow();
@@ -165,7 +150,6 @@ function render({ model, el }, extend) {
   function showStopped() {
     if (root.querySelector(".nms-stopped")) return;
     forget();
-    ahead.stop();
     for (const part of root.children) part.inert = true;
     root.insertAdjacentHTML("beforeend", `<div class="nms-stopped" role="alert"><p>${STOPPED}</p></div>`);
   }
@@ -245,7 +229,6 @@ function render({ model, el }, extend) {
     resizing.disconnect();
     unwatch();
     if (!root.querySelector(".nms-stopped")) flush(true);
-    ahead.stop();
     model.off("change:_frame", receive);
     Object.values(photos).forEach(URL.revokeObjectURL);
   };

@@ -9,7 +9,6 @@ A frame leaves out those of its parts that the browser has already, in `_sent_pa
 from collections.abc import Callable, Iterator, Mapping
 from itertools import zip_longest
 from pathlib import Path
-from time import process_time
 from typing import Any
 
 import anywidget
@@ -17,14 +16,12 @@ import traitlets
 from IPython.display import display
 
 from nmslab.text.html import Markup, cut_parts, join
-from nmslab.widgets.base.ahead import Frame, frames_ahead
 from nmslab.widgets.base.controls import button, group, notes
 from nmslab.widgets.base.learner_code import LearnerCode
 
 HERE = Path(__file__).parent
 SCRIPT = "".join(
-    (HERE / f"{name}.js").read_text(encoding="utf-8")
-    for name in ("panel", "ahead", "stage", "zoom", "room")
+    (HERE / f"{name}.js").read_text(encoding="utf-8") for name in ("panel", "stage", "zoom", "room")
 )
 # An output of its own, as a saved widget leaves only an error. It stands in for a missing panel.
 STAND_IN = """<style>
@@ -56,7 +53,6 @@ class Panel(anywidget.AnyWidget):
     _css = (HERE / "panel.css").read_text(encoding="utf-8")
     _frame = traitlets.Dict().tag(sync=True)
     _sent_parts: Any = traitlets.List().tag(sync=True)  # of an earlier frame
-    _seconds = 0.0  # of computing, for the latest frame
     _room = float("inf")  # the widest that a picture can be on the page, in pixels
 
     def __init__(self, code: LearnerCode | None = None, **settings: Any) -> None:
@@ -107,38 +103,30 @@ class Panel(anywidget.AnyWidget):
         if not self._redraws:
             return
         self._code.start_frame()
-        start = process_time()
         try:
             self._body = self._draw()
         except Exception as error:  # raised from a callback, it would show nowhere
             self._body, self._error = self._draw_after_error(), f"{type(error).__name__}: {error}"
-        self._seconds = process_time() - start
         self._send_frame(self._error)
-
-    def _whole_frame(self, problem: str = "") -> Frame:
-        alert = problem and group("note", problem, data_level="error", role="alert")
-        html, parts = cut_parts(join(self._body, group("notes", self._notes(), alert)))
-        return {"html": html, "parts": parts}
 
     def _notes(self) -> Markup:
         """The lines under the widget."""
         return join(notes(self._code))
 
     def _send_frame(self, problem: str, **flags: bool) -> None:
-        frame, self._error = self._whole_frame(problem), ""
-        parts, number = frame["parts"], self._frame.get("number", 0) + 1
+        alert = problem and group("note", problem, data_level="error", role="alert")
+        html, parts = cut_parts(join(self._body, group("notes", self._notes(), alert)))
+        self._error, number = "", self._frame.get("number", 0) + 1
         known = self._sent_parts[: len(parts)]
         changed = [None if new == old else new for new, old in zip_longest(parts, known)]
         with self.hold_sync():
             if changed.count(None) <= len(parts) * 3 / 4:  # it is time to keep the new ones
                 self._sent_parts, changed = parts, [None] * len(parts)
-            frame |= {"parts": changed, "number": number, "ack": self._acknowledged}
+            frame = {"html": html, "parts": changed, "number": number, "ack": self._acknowledged}
             self._frame = frame | flags
 
     def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
         """Every batch is answered, even an interrupted one, because the browser waits for it."""
-        if "ahead" in message:
-            return self._draw_ahead(**message["ahead"])
         try:
             self._redraws, self._acknowledged = False, message["id"]  # one frame for the batch
             self._perform(message["actions"], iter(buffers or ()))
@@ -147,14 +135,6 @@ class Panel(anywidget.AnyWidget):
         except KeyboardInterrupt:
             self._redraws = True
             self._send_frame(join(INTERRUPTED, button("Try again", "retry")), interrupted=True)
-
-    def _draw_ahead(self, id: str, name: str, values: list[float]) -> None:
-        """These frames are a message and not a trait, so no notebook saves them."""
-        try:
-            frames = frames_ahead(self, name, values)
-        except KeyboardInterrupt:
-            frames = [None] * len(values)
-        self.send({"id": id, "frames": frames})
 
     def _perform(self, actions: list[dict[str, Any]], buffers: Iterator[memoryview]) -> None:
         for action in actions:

@@ -1,0 +1,38 @@
+"""Frames in the page: before Python has answered, and when they leave parts out."""
+
+import pytest
+from browser.driver import printed, settled, state
+from playwright.sync_api import expect
+
+
+def test_a_pan_moves_the_photo_at_once_to_where_python_then_draws_it(notebook):
+    panel = notebook.show("widgets.Workbench(scenes.photo('coins'))")
+    panel.get_by_role("button", name="Zoom in").click()
+    settled(panel)
+    places = panel.evaluate(
+        """panel => {
+            const place = () => panel.querySelector("image").getBoundingClientRect().x;
+            const before = place(), keys = { key: "ArrowRight", bubbles: true };
+            for (let count = 0; count < 4; count++)
+                panel.querySelector(".nms-stage").dispatchEvent(new KeyboardEvent("keydown", keys));
+            return [before, place()];
+        }"""
+    )
+    settled(panel)
+    assert places[1] < places[0] - 100
+    assert panel.locator("image").bounding_box()["x"] == pytest.approx(places[1], abs=1)
+
+
+def test_a_second_view_of_a_busy_scene_shows_every_change(notebook):
+    first = notebook.show("w = widgets.Workbench(scenes.photo('coins'))\nw")
+    first.locator("tbody tr").first.click()
+    notebook.page.keyboard.press("ArrowRight")
+    settled(first)
+    corners = first.locator("[data-active]").get_attribute("data-at")
+    second = notebook.show("w", 1)
+    expect(state(second, printed(notebook, "w.scene.scores.argmax()"))).to_have_attribute(
+        "data-at", corners
+    )
+    boxes = """panel => [...panel.querySelectorAll("[data-box]")].map(
+        rect => [rect.dataset.box, rect.dataset.state, rect.getAttribute("x")].join())"""
+    assert first.evaluate(boxes) == second.evaluate(boxes)
