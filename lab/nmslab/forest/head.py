@@ -1,13 +1,13 @@
 """Train a new head on the frozen backbone, with any assignment rule, targets and loss."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nmslab.definitions.inputs import Flags, Floats, Indices, as_count, as_numbers, as_scores
+from nmslab.definitions.inputs import Boxes, Flags, Floats, Indices, as_count, as_numbers, as_scores
 from nmslab.evaluation import evaluate_scenes
 from nmslab.fast.suppression import nms
 from nmslab.forest.network import STRIDE, Maps, features, points
@@ -45,11 +45,15 @@ class Head(NamedTuple):
 
     def detect(self, tile: Scene) -> Scene:
         """The tile with the boxes of its best points, before NMS."""
-        scores, photo = self.scores(tile), pixels(tile)
+        scores = self.scores(tile)
         best = best_points(scores)
-        distances = np.exp(_with_ones(inputs(tile)[best]) @ self.box_weights)
-        boxes = decode_boxes(points(photo)[best], distances, (photo.shape[1], photo.shape[0]))
-        return with_detections(tile, boxes, scores[best])
+        return with_detections(tile, self.boxes(tile, best), scores[best])
+
+    def boxes(self, tile: Scene, chosen: Indices) -> Boxes:
+        """The boxes of these points."""
+        photo = pixels(tile)
+        distances = np.exp(_with_ones(inputs(tile)[chosen]) @ self.box_weights)
+        return decode_boxes(points(photo)[chosen], distances, (photo.shape[1], photo.shape[0]))
 
     def aps(self, split: str = "validation") -> tuple[float, float]:
         """The AP on these tiles: without NMS, and with it."""
@@ -124,6 +128,7 @@ def training_tiles() -> list[Scene]:
     return sorted(tiles("train"), key=lambda tile: -len(tile.gt_boxes))[:TILES]
 
 
+@lru_cache(maxsize=1)  # scores and boxes ask for the same tile, one after the other
 def inputs(tile: Scene) -> Floats:
     """A row for each point. On the training tiles, each column has mean 0 and spread 1."""
     mean, spread = _scale()

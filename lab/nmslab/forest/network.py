@@ -25,10 +25,13 @@ MOST_PIXELS = 4_000_000
 
 def convolve(maps: Maps, kernel: Maps, stride: int, dilation: int) -> Maps:
     """At each place, the kernel's weighted sums of the 3 x 3 window around it."""
-    padded = np.pad(maps, ((dilation, dilation), (dilation, dilation), (0, 0)))
+    planes = np.moveaxis(maps, 2, 0).copy()  # channels first, as whole rows are quick to copy
+    padded = np.pad(planes, ((0, 0), (dilation, dilation), (dilation, dilation)))
     span = 2 * dilation + 1
-    windows = sliding_window_view(padded, (span, span), axis=(0, 1))
-    return np.tensordot(windows[::stride, ::stride, :, ::dilation, ::dilation], kernel, 3)
+    windows = sliding_window_view(padded, (span, span), axis=(1, 2))
+    windows = windows[:, ::stride, ::stride, ::dilation, ::dilation]
+    columns = np.moveaxis(windows, (1, 2), (3, 4)).copy()  # (channels, 3, 3, rows, columns)
+    return np.tensordot(columns, kernel, ((0, 1, 2), (0, 1, 2)))
 
 
 def features(pixels: ArrayLike) -> Maps:

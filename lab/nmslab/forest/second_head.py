@@ -37,25 +37,33 @@ class SecondHead(NamedTuple):
 
     def scores(self, tile: Scene) -> Floats:
         """The new score of each point, row by row. It is 0 where the first head gives no box."""
-        old = self.first.scores(tile)
-        best, new = head.best_points(old), np.zeros(len(old))
-        new[best] = self.answer(old[best], _highest(old, tile, self.windows)[best])
-        return new
+        return self._rescored(self.first.scores(tile), tile)
 
     def detect(self, tile: Scene) -> Scene:
         """The tile with all the first head's boxes, in the order of their new scores."""
-        scores = self.scores(tile)[head.best_points(self.first.scores(tile))]
+        old = self.first.scores(tile)
+        best = head.best_points(old)
+        scores = self._rescored(old, tile)[best]
         order = head.best_points(scores)
-        return with_detections(tile, self.first.detect(tile).boxes[order], scores[order])
+        return with_detections(tile, self.first.boxes(tile, best)[order], scores[order])
 
     def aps(self, split: str = "validation") -> tuple[float, float]:
         """The AP on these tiles: without NMS, and with it."""
         return head.both_aps([self.detect(tile) for tile in tiles(split)])
 
+    def _rescored(self, old: Floats, tile: Scene) -> Floats:
+        best, new = head.best_points(old), np.zeros(len(old))
+        new[best] = self.answer(old[best], _highest(old, tile, self.windows)[best])
+        return new
 
-@cache
+
 def first_head(seed: int = 0) -> head.Head:
     """The one-to-many head, trained with cross-entropy."""
+    return _first_head(seed)
+
+
+@cache  # on `first_head` itself, it would train again when the default seed is written out
+def _first_head(seed: int) -> head.Head:
     return head.train(head.targets(), seed=seed)[-1]
 
 
@@ -77,10 +85,11 @@ def train(
 
 def positive_points(first: head.Head, tile: Scene, assign: Assign) -> Flags:
     """For each point, whether `assign` gives its box a tree."""
-    found, scores = first.detect(tile), first.scores(tile)
-    labels = assign(found.boxes, found.scores, tile.gt_boxes)
+    scores = first.scores(tile)
+    best = head.best_points(scores)
+    labels = assign(first.boxes(tile, best), scores[best], tile.gt_boxes)
     positive = np.zeros(len(scores), dtype=bool)
-    positive[head.best_points(scores)] = as_scores(labels, len(found.boxes), "labels") >= 0
+    positive[best] = as_scores(labels, len(best), "labels") >= 0
     return positive
 
 
