@@ -8,7 +8,7 @@ from nmslab.text.html import PART
 
 def frame(widget, *actions):
     widget._receive(widget, {"id": "test", "actions": list(map(dict, actions))}, [])
-    parts = (new or widget._sent_parts[at] for at, new in enumerate(widget._frame["parts"]))
+    parts = map("".join, widget._sent_parts)
     return re.sub(PART, lambda _: PART + next(parts), widget._frame["html"])
 
 

@@ -1,26 +1,28 @@
 """Hundreds of boxes in one picture: the best get a full outline, and the others a hairline."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 
-from nmslab.definitions.inputs import Floats
-from nmslab.drawing.marks import LOOKS, ON_PHOTO, Placed
+from nmslab.definitions.inputs import Boxes, Floats
+from nmslab.drawing.marks import LOOKS, ON_PHOTO, Mark, Placed
 from nmslab.drawing.markup import GREY
-from nmslab.drawing.view import Rectangle
-from nmslab.text.html import Markup, in_parts, tag
+from nmslab.drawing.view import Rectangle, View
+from nmslab.text.html import Markup, as_part, tag
 
 # The share of the picture that lines may cover: full outlines, hairlines, and discarded boxes.
 FULL_INK, HAIRLINE_INK, DISCARDED_INK = 0.04, 0.15, 0.04
 MOST_HAIRLINES = 3000  # any more would be too faint to see
+OPACITY_STEP = 1.2  # the ratio between one opacity and the next
 
 
 def best_of(found: Sequence[Placed], window: Rectangle) -> list[Placed]:
     """All the detections, if there is ink for them. Otherwise every true positive, and as many
     as fit of those in the upper half of the scores' range."""
-    fits = np.cumsum(_ink(found, window)) <= FULL_INK
+    fits = np.cumsum(_ink(_frames(found), window)) <= FULL_INK
     if not fits.all():
         fits &= [one.mark.weight >= 0.5 for one in found]
     return [
@@ -31,40 +33,53 @@ def best_of(found: Sequence[Placed], window: Rectangle) -> list[Placed]:
 
 
 def hairlines(
-    found: Sequence[Placed], outlined: Sequence[Placed], window: Rectangle, on_photo: bool
+    found: Sequence[Placed], outlined: Sequence[Placed], view: View, on_photo: bool
 ) -> Markup:
-    """The detections without an outline, which are fainter the more there are. An outlined one
-    leaves a blank, so that the rest keep their places in the page from one frame to the next."""
-    found, blanks = found[:MOST_HAIRLINES], set(map(id, outlined))
-    ink = _ink(found, window) * [id(one) not in blanks for one in found]
+    """The detections without an outline, which are fainter the more there are. They are placed
+    from the scene's corner, so that a pan moves their group and changes none of them."""
+    others = set(map(id, outlined))
+    found = [one for one in found[:MOST_HAIRLINES] if id(one) not in others]
+    frames = _frames(found)
+    ink = _ink(frames, view.place(view.shown))
     discarded = ink[[one.mark.is_faint for one in found]].sum()
-    opacity = 1 / max((ink.sum() - discarded) / HAIRLINE_INK, 1) ** 0.5  # a pile stays visible
-    opacity = float(f"{opacity:.2g}")  # so that moving one box seldom changes the others
-    rects = ["<!---->" if id(one) in blanks else _rect(one, opacity, on_photo) for one in found]
+    opacity = _in_steps(1 / max((ink.sum() - discarded) / HAIRLINE_INK, 1) ** 0.5)  # a pile shows
+    faintest = _in_steps(1 / max(discarded / DISCARDED_INK, 7 if on_photo else 3))
+    places = zip(*(frames - (view.left, view.top) * 2).round(1).T.tolist(), strict=True)
+    rects = [
+        _rect(one.mark, place, opacity, on_photo) for one, place in zip(found, places, strict=True)
+    ]
     return tag(
         "g",
-        in_parts(rects),
+        as_part(rects),
+        transform=f"translate({view.left:.2f} {view.top:.2f})",
         fill="none",
         stroke="#fff" if on_photo else GREY,
         stroke_width=0.7,
-        stroke_opacity=f"{1 / max(discarded / DISCARDED_INK, 7 if on_photo else 3):.2g}",
+        stroke_opacity=f"{faintest:.2g}",
     )
 
 
-def _ink(found: Sequence[Placed], window: Rectangle) -> Floats:
+def _in_steps(opacity: float) -> float:
+    """Rounded, so that a few boxes more or less seldom change the look of all the others."""
+    return OPACITY_STEP ** round(math.log(opacity, OPACITY_STEP))
+
+
+def _frames(found: Sequence[Placed]) -> Boxes:
+    return np.fromiter(chain.from_iterable(one.frame for one in found), float).reshape(-1, 4)
+
+
+def _ink(frames: Boxes, window: Rectangle) -> Floats:
     """About which share of the window each outline covers, at a width of one pixel."""
     low, high = np.reshape(window, (2, 2))
-    corners = np.fromiter(chain.from_iterable(one.frame for one in found), float)
-    corners = corners.reshape(-1, 2, 2).clip(low, high)
+    corners = frames.reshape(-1, 2, 2).clip(low, high)
     return 2 * (corners[:, 1] - corners[:, 0]).sum(axis=1) / (high - low).prod()
 
 
-def _rect(placed: Placed, opacity: float, on_photo: bool) -> str:
+def _rect(mark: Mark, frame: Rectangle, opacity: float, on_photo: bool) -> str:
     """Written without `tag`, which is slow for thousands. A discarded box cannot be grabbed."""
-    mark, rect = placed.mark, _place(placed.frame)
-    if not mark.is_faint:
-        colour = LOOKS[mark.state].colour
-        rect += f' stroke="{ON_PHOTO[colour] if on_photo else colour}"'
+    rect, look = _place(frame), LOOKS[mark.state]
+    if not look.faint:
+        rect += f' stroke="{ON_PHOTO[look.colour] if on_photo else look.colour}"'
         rect += f' stroke-opacity="{opacity * (0.5 + 0.5 * mark.weight):.2g}"'
         rect += f' data-hairline="" data-at="{mark.corners}"'
     names = f'data-key="{mark.key}" data-box="{mark.index}" data-state="{mark.state}"'

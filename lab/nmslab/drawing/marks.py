@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +79,7 @@ class Mark:
 
     @property
     def is_faint(self) -> bool:
-        return self.look.faint
+        return LOOKS[self.state].faint
 
     @property
     def sign(self) -> str:
@@ -87,7 +88,7 @@ class Mark:
     @property
     def corners(self) -> str:
         """Its exact numbers, from which a drag starts."""
-        return " ".join(map(str, np.asarray(self.box, float).tolist()))
+        return _written(np.asarray(self.box, float).tobytes())
 
     @property
     def key(self) -> str:
@@ -109,6 +110,11 @@ class Mark:
     def label(self) -> str:
         parts = self.name, self.detail, self.sign, "≠" * self.differs
         return " ".join(filter(None, parts))
+
+
+@lru_cache(maxsize=4096)  # exact numbers are slow to write, and few boxes move between frames
+def _written(box: bytes) -> str:
+    return " ".join(map(str, np.frombuffer(box).tolist()))
 
 
 def boxes_of(marks: Sequence[Mark]) -> Boxes:

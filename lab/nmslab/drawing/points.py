@@ -13,7 +13,7 @@ from nmslab.drawing.pictures import TALLEST, WIDTH, truth_marks
 from nmslab.drawing.stage import stage
 from nmslab.drawing.targets import label_dots
 from nmslab.drawing.view import View, fit, graph_paper
-from nmslab.text.html import Markup, tag
+from nmslab.text.html import Markup, as_part, tag
 
 # Red, green, blue and opacity at evenly spaced scores. No forest has these colours, and each is
 # lighter than the one before.
@@ -41,7 +41,7 @@ def frames(boxes: ArrayLike, view: View, colour: str, **attributes: Any) -> Mark
     """Outlines that cannot be grabbed. A box's corners may be in the wrong order."""
     corners = np.sort(np.reshape(boxes, (-1, 2, 2)), axis=1).reshape(-1, 4)
     rects = [tag("rect", **view.frame(box)) for box in corners]
-    return tag("g", rects, fill="none", stroke=colour, **{"stroke_width": 2} | attributes)
+    return tag("g", as_part(rects), fill="none", stroke=colour, **{"stroke_width": 2} | attributes)
 
 
 def rays(points: Floats, distances: ArrayLike, view: View, colour: str, **more: Any) -> Markup:

@@ -2,14 +2,14 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, islice
 
 from nmslab.drawing.hairlines import best_of, hairlines
 from nmslab.drawing.labels import LabelRoom, holds_middle, meet
 from nmslab.drawing.marks import LOOKS, ON_PHOTO, Mark, Placed, boxes_of
 from nmslab.drawing.markup import PAPER, picture, text
 from nmslab.drawing.view import Rectangle, View, graph_paper
-from nmslab.text.html import Markup, in_parts, tag
+from nmslab.text.html import Markup, as_part, tag
 
 __all__ = ["LOOKS", "MOST_LABELS", "ON_PHOTO", "Mark", "photo", "photo_address", "stage"]
 
@@ -43,7 +43,8 @@ def stage(
     on_photo: bool = False,
 ) -> Markup:
     """The marks as a picture. Give detections best first: the first get the best label places."""
-    busy = sum(not mark.is_truth for mark in marks) > MOST_LABELS
+    detections = (mark for mark in marks if not mark.is_truth)
+    busy = len(list(islice(detections, MOST_LABELS + 1))) > MOST_LABELS
     window = view.place(view.shown)
     frames = view.places(boxes_of(marks))
     in_view = meet(frames.T, window) | (not view.is_zoomed)
@@ -51,7 +52,7 @@ def stage(
     placed = list(map(Placed, compress(marks, in_view.tolist()), corners))
     found = [one for one in placed if not one.mark.is_truth]
     truth = [one for one in placed if one.mark.is_truth]
-    faint = [one for one in found if one.mark.is_faint and (one.mark.active or not busy)]
+    faint = [one for one in found if (one.mark.active or not busy) and one.mark.is_faint]
     strong = [one for one in found if not one.mark.is_faint]
     if len(strong) > MOST_LABELS:
         strong = best_of(strong, window)
@@ -61,9 +62,9 @@ def stage(
         for layer in (faint, truth, strong[::-1])
     ]
     layers = [
-        busy and hairlines(found, outlined, window, on_photo),
+        busy and hairlines(found, outlined, view, on_photo),
         on_photo and _casing(truth + strong),
-        [tag("g", in_parts(layer) if busy else layer) for layer in outlines],
+        [as_part(layer) if busy else tag("g", layer) for layer in outlines],
         [
             _handles(one, on_photo)
             for one in outlined

@@ -6,7 +6,7 @@ from functools import cache
 from html import escape
 from typing import Any
 
-PART, PER_PART = '<g data-part="">', 25  # how a part starts, and its most shapes
+PART, BETWEEN = '<g data-part="">', "<!---->"  # how a part starts, and what separates its shapes
 
 
 class Markup(str):
@@ -15,14 +15,14 @@ class Markup(str):
 
 def join(*children: Any) -> Markup:
     """The children one after another. Lists are flattened; None and False are left out."""
-    return Markup("".join(_markup(child) for child in children))
+    return Markup("".join(map(_markup, children)))
 
 
 def _markup(child: Any) -> str:
     if isinstance(child, Markup):
         return child
     if isinstance(child, list):
-        return join(*child)
+        return "".join(map(_markup, child))
     return "" if child is None or child is False else escape(str(child))
 
 
@@ -33,21 +33,21 @@ def tag(element: str, /, *children: Any, **attributes: Any) -> Markup:
         for name, value in attributes.items()
         if value is not None and value is not False
     ]
-    end = "" if element == "input" else f"{''.join(map(_markup, children))}</{element}>"
-    return Markup(f"<{element}{''.join(written)}>{end}")
+    end = "" if element == "input" else f"</{element}>"
+    return Markup("".join([f"<{element}", *written, ">", *map(_markup, children), end]))
 
 
-def in_parts(shapes: Sequence[str]) -> Markup:
-    """Many SVG shapes, none of them a group. A widget sends a part only when it has changed."""
-    runs = (shapes[at : at + PER_PART] for at in range(0, len(shapes), PER_PART))
-    return Markup("".join(f"{PART}{''.join(run)}</g>" for run in runs))
+def as_part(shapes: Sequence[str]) -> Markup:
+    """Many SVG shapes, none of them a group. A widget sends only those that have changed."""
+    return Markup(f"{PART}{BETWEEN.join(shapes)}</g>")
 
 
-def cut_parts(html: str) -> tuple[str, list[str]]:
-    """The HTML with its parts left empty, and what was in them."""
+def cut_parts(html: str) -> tuple[str, list[list[str]]]:
+    """The HTML with its parts left empty, and the shapes that were in each."""
     start, *rest = html.split(PART)
     pieces = [piece.split("</g>", 1) for piece in rest]
-    return f"{PART}</g>".join([start, *(after for _, after in pieces)]), [one for one, _ in pieces]
+    parts = [shapes.split(BETWEEN) if shapes else [] for shapes, _ in pieces]
+    return f"{PART}</g>".join([start, *(after for _, after in pieces)]), parts
 
 
 def with_code(text: str) -> Markup:

@@ -36,3 +36,19 @@ def test_a_second_view_of_a_busy_scene_shows_every_change(notebook):
     boxes = """panel => [...panel.querySelectorAll("[data-box]")].map(
         rect => [rect.dataset.box, rect.dataset.state, rect.getAttribute("x")].join())"""
     assert first.evaluate(boxes) == second.evaluate(boxes)
+
+
+def test_a_view_that_starts_at_an_abridged_frame_shows_every_box(notebook):
+    first = notebook.show("w = widgets.Workbench(scenes.photo('coins'))\nw")
+    first.get_by_role("button", name="No NMS").click()
+    first.get_by_role("button", name="Hard").click()
+    first.get_by_role("slider").first.press("ArrowRight")
+    settled(first)
+    view = "{'model_id': w.model_id, 'version_major': 2}"  # this alone draws no new frame
+    second = notebook.show(
+        f"display({{'application/vnd.jupyter.widget-view+json': {view}}}, raw=True)", 1
+    )
+    expect(second.locator("[data-box]")).to_have_count(1137)
+    shapes = "parts => parts.map(part => part.innerHTML)"
+    shown = [one.locator("[data-part]").evaluate_all(shapes) for one in (first, second)]
+    assert shown[0] == shown[1]

@@ -10,14 +10,40 @@ from nmslab import scenes, widgets
 COINS = scenes.photo("coins")
 
 
-def test_a_drag_in_a_busy_scene_sends_few_parts_and_shows_the_whole_scene():
-    frame(widget := widgets.Workbench(COINS))
-    kept_parts, last = widget._sent_parts, int(COINS.scores.argmin())
-    box = (COINS.boxes[last] + 1).tolist()
-    shown = frame(widget, {"do": "place", "key": f"0:box:{last}", "box": box, "gesture": "one"})
-    assert widget._sent_parts is kept_parts
-    assert 0 < len(list(filter(None, widget._frame["parts"]))) < len(kept_parts) / 4
-    assert shown.startswith(widget._body)
+def zoom(times=1, end=(0.5, 0.5)):
+    return {"do": "zoom", "value": {"image": 0, "times": times, "start": (0.5, 0.5), "end": end}}
+
+
+DRAG = {"do": "place", "key": "0:box:5", "box": (COINS.boxes[5] + 1).tolist(), "gesture": "one"}
+SLIDE = {"do": "set", "name": "nms_threshold", "value": 0.51}
+
+
+@pytest.mark.parametrize("action", [DRAG, SLIDE, zoom(end=(0.51, 0.5))], ids=lambda one: one["do"])
+def test_a_frame_sends_only_the_shapes_that_have_changed(action):
+    frame(widget := widgets.Workbench(COINS), zoom(1.5))
+    before = widget._frame["parts"]
+    frame(widget, action)
+    changes = widget._frame["parts"]
+    sent = [shape for part in changes for shape in part if isinstance(shape, str)]
+    assert len(sent) < sum(map(len, changes)) / 5
+    frame(widget, {"do": "resend"})
+    assert widget._frame["parts"] == [
+        [shape if isinstance(shape, str) else old[shape] for shape in part]
+        for part, old in zip(changes, before, strict=True)
+    ]
+
+
+def test_a_pan_calls_no_function_and_shows_what_computing_again_would():
+    def nms(*args):
+        calls.append(1)
+        return nmslab.nms(*args)
+
+    calls, widget = [], widgets.Workbench(COINS, nms=nms)
+    frame(widget, zoom(2), {"do": "select", "value": "0:box:5"})
+    panned = frame(widget, zoom(end=(0.6, 0.4)))
+    assert len(calls) == 1 and "agrees" in panned
+    assert panned == frame(widget) and len(calls) == 2
+    assert frame(widget, zoom(), SLIDE) != panned
 
 
 @pytest.mark.parametrize("per_class", [True, False])

@@ -110,6 +110,12 @@ def test_a_name_without_a_function_is_reported_until_it_has_one(run, change, kin
     assert is_well in words(widget, END)
 
 
+def test_a_zoom_runs_the_new_function(run):
+    frame(widget := run(RIGHT, "w = widgets.Suppression(five, nms=nms)")["w"])
+    run(WRONG)
+    assert "differs" in words(widget, {"do": "zoom", "value": {"image": 0, "times": 2}})
+
+
 def test_a_slow_function_sees_a_variable_that_changes_in_place(run):
     slow = "import time\nkeep = [1, 3, 0, 2]\ndef nms(*args): return time.sleep(0.05) or keep"
     notebook = run(slow, "w = widgets.Suppression(five, nms=nms)")

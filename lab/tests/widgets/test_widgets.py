@@ -389,6 +389,7 @@ def in_picture(page):
         rect + '(?! fill=)[^>]* data-key="(.+?)"',
         '<g data-key="([^"]+)" data-label="">' + rect,
     ]
+    shift = re.search(r'<g transform="translate\((\S+) (\S+)\)" fill="none"', page)  # of hairlines
     layers = []
     for pattern in patterns:
         layers.append({})
@@ -396,6 +397,7 @@ def in_picture(page):
             key, *numbers = sorted(match, key=lambda part: ":" not in part)
             x, y, width, height = map(float, numbers)
             layers[-1][key] = np.array([x, y, x + width, y + height])
+    layers[1] = {key: box + np.array(shift.groups() * 2, float) for key, box in layers[1].items()}
     return window, *layers
 
 

@@ -55,7 +55,7 @@ class LearnerCode:
                 )
         self.notes: dict[str, Note] = {}
         self._followed = {name: Followed(given, name) for name, given in self.functions.items()}
-        self._version: list[Any] = []
+        self.version: list[Any] = []
         self._slowest = 0.0  # seconds, of the calls that finished
         self._outcomes: dict[bytes, Outcome] = {}  # of this frame, by the name and the arguments
         self._endless: dict[bytes, Outcome] = {}  # the same endless call is waited for only once
@@ -69,9 +69,9 @@ class LearnerCode:
 
     def catch_up(self) -> None:
         """Take the functions as they are now, and forget what earlier versions have done."""
-        if self._version != self._present_version():
+        if self.version != self._present_version():
             self.functions = {name: one.now() for name, one in self._followed.items()}
-            self._version = self._present_version()
+            self.version = self._present_version()
             self.forget()
 
     def forget(self) -> None:

@@ -36,11 +36,18 @@ function morph(live, wanted) {
   olds.slice(news.length).forEach((node) => node.remove());
 }
 
-/** Fill the parts of the pictures. One that has not changed is not even read. */
-function fillParts(root, parts) {
-  root.querySelectorAll("[data-part]").forEach((part, at) => {
-    if (part.shapes !== parts[at]) part.innerHTML = part.shapes = parts[at];
-  });
+/** Fill a part of a picture. A shape that is there already is not even read. */
+function fillPart(part, shapes) {
+  const olds = part.nodes ?? new Map();
+  const holder = part.cloneNode();
+  holder.innerHTML = shapes.filter((shape) => !olds.has(shape)).join("");
+  const news = [...holder.children].values();
+  part.nodes = new Map(shapes.map((shape) => [shape, olds.get(shape) ?? news.next().value]));
+  for (const [shape, node] of olds) if (!part.nodes.has(shape)) node.remove();
+  let next = part.firstChild;
+  for (const node of part.nodes.values())
+    if (node === next) next = node.nextSibling;
+    else part.insertBefore(node, next);
 }
 
 /** Send actions with one batch in flight at most. A newer action replaces one of the same slot. */
@@ -97,6 +104,7 @@ function render({ model, el }, extend) {
   let pointed = null;
   let current = null;
   let focused = null;
+  let latest = {}; // the number and the parts of the frame on show
 
   function photo(image) {
     const sent = model.get("_photos")[image];
@@ -111,10 +119,13 @@ function render({ model, el }, extend) {
   }
 
   function receive() {
-    const { html = "", parts = [], ack = "", interrupted } = model.get("_frame");
+    const { html = "", parts = [], number, ack = "", interrupted } = model.get("_frame");
     if (interrupted) forget(); // or the slow work would start again at once
     acknowledge(ack);
-    show(html, parts.map((part, at) => part ?? model.get("_sent_parts")[at]));
+    if (number !== latest.number + 1 && parts.flat().some(Number.isInteger)) return send({ do: "resend" }, "resend");
+    const whole = parts.map((part, at) => part.map((shape) => (Number.isInteger(shape) ? latest.parts[at][shape] : shape)));
+    latest = { number, parts: whole };
+    show(html, whole);
   }
 
   function show(html, parts) {
@@ -122,15 +133,15 @@ function render({ model, el }, extend) {
     const template = document.createElement("template");
     template.innerHTML = html.replace(/<image href="#photo-(\w+)"/g, (_, image) => `<image href="${photo(image)}"`);
     morph(root, template.content);
-    fillParts(root, parts);
+    root.querySelectorAll("[data-part]").forEach((part, at) => fillPart(part, parts[at]));
     if (idle()) settleFields();
-    fitRoom();
     follow();
     followPans(root, unanswered());
     light(pointed);
     revealRow();
     moveFocus(hadFocus);
     root.querySelectorAll("a[href]").forEach(openInJupyter);
+    fitRoom(); // last, because it makes the browser lay out the page
   }
 
   /** A new value of `data-focus` asks for the keys, for that part or for its main button. */

@@ -3,11 +3,12 @@
 The browser sends a batch of actions and waits for the frame that acknowledges it. Meanwhile it
 merges what the pointer does, so no backlog builds up behind a slow function.
 
-A frame leaves out those of its parts that the browser has already, in `_sent_parts`.
+A busy picture keeps its boxes in parts. A shape that was in the same part of the frame before is
+sent as its place there. A view that has missed that frame asks for a whole one.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import zip_longest
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,11 @@ SCRIPT = "".join(
     (HERE / f"{name}.js").read_text(encoding="utf-8") for name in ("panel", "stage", "zoom", "room")
 )
 # An output of its own, as a saved widget leaves only an error. It stands in for a missing panel.
+# A `*` inside `:has` would make the browser check these rules again for every new box.
 STAND_IN = """<style>
 .jp-OutputArea-child:not(:has(.nms-panel)) + * .nms-stand-in { display: block !important; }
-.jp-OutputArea-child:has(+ * .nms-stand-in)
-  .jp-OutputArea-output:is(.jp-RenderedText, :not(:has(*))),
+.jp-OutputArea-child:has(+ .jp-OutputArea-child .nms-stand-in)
+  .jp-OutputArea-output:is(.jp-RenderedText, :not(:has(div))),
 .jp-OutputArea-child:has(.nms-panel) + :has(.nms-stand-in) { display: none; }
 </style><p class="nms-stand-in" style="display: none">Run this cell to see its widget.</p>"""
 NARROWEST = 240  # pixels: no picture is drawn for less room than this
@@ -52,13 +54,13 @@ class Panel(anywidget.AnyWidget):
     _esm = SCRIPT + "export default { render };"
     _css = (HERE / "panel.css").read_text(encoding="utf-8")
     _frame = traitlets.Dict().tag(sync=True)
-    _sent_parts: Any = traitlets.List().tag(sync=True)  # of an earlier frame
     _room = float("inf")  # the widest that a picture can be on the page, in pixels
 
     def __init__(self, code: LearnerCode | None = None, **settings: Any) -> None:
         self._code, self._redraws, self._enlarged = code or LearnerCode(), False, False
         self._acknowledged = self._error = ""
         self._body = Markup()
+        self._sent_parts: list[list[str]] = []  # of the latest frame
         super().__init__(**settings)
         added = sorted({*self.trait_names()} - {*anywidget.AnyWidget.class_trait_names()})
         self._settings = {name: getattr(self, name) for name in added if name[0] != "_"}  # as made
@@ -83,7 +85,7 @@ class Panel(anywidget.AnyWidget):
         return f"{type(self).__name__} widget: run this cell to see it."
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        self._redraws = True
+        self._redraws, self._sent_parts = True, []
         self._refresh()
         return super()._repr_mimebundle_(**options)
 
@@ -117,13 +119,10 @@ class Panel(anywidget.AnyWidget):
         alert = problem and group("note", problem, data_level="error", role="alert")
         html, parts = cut_parts(join(self._body, group("notes", self._notes(), alert)))
         self._error, number = "", self._frame.get("number", 0) + 1
-        known = self._sent_parts[: len(parts)]
-        changed = [None if new == old else new for new, old in zip_longest(parts, known)]
-        with self.hold_sync():
-            if changed.count(None) <= len(parts) * 3 / 4:  # it is time to keep the new ones
-                self._sent_parts, changed = parts, [None] * len(parts)
-            frame = {"html": html, "parts": changed, "number": number, "ack": self._acknowledged}
-            self._frame = frame | flags
+        changes = list(map(_abridged, parts, chain(self._sent_parts, repeat([]))))
+        self._sent_parts = parts
+        frame = {"html": html, "parts": changes, "number": number, "ack": self._acknowledged}
+        self._frame = frame | flags
 
     def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
         """Every batch is answered, even an interrupted one, because the browser waits for it."""
@@ -157,8 +156,17 @@ class Panel(anywidget.AnyWidget):
     def _on_room(self, value: float) -> None:
         self._room = max(value, NARROWEST)
 
+    def _on_resend(self) -> None:
+        self._sent_parts = []
+
     def _on_retry(self, value: None = None) -> None:
         self._code.forget()
 
     def _on_reset(self, value: None = None) -> None:
         """Undo every edit. A panel without a scene has none."""
+
+
+def _abridged(shapes: list[str], before: list[str]) -> list[str | int]:
+    """The shapes, with each one that was there before replaced by its place."""
+    places = {shape: at for at, shape in enumerate(before)}
+    return [places.get(shape, shape) for shape in shapes]

@@ -1,8 +1,9 @@
 """The scene, the ranked list and the curve. Most widgets of the chapter show some of these."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from nmslab.definitions.inputs import as_cutoff, as_threshold
 from nmslab.definitions.precision import area_under
+from nmslab.drawing.marks import Mark
 from nmslab.drawing.pictures import class_name
 from nmslab.scenes import Scene
 from nmslab.text.html import Markup, join, tag
@@ -27,7 +29,7 @@ from nmslab.widgets.base.controls import (
     switch,
     threshold_slider,
 )
-from nmslab.widgets.base.learner_code import LearnerCode
+from nmslab.widgets.base.learner_code import LearnerCode, Note
 from nmslab.widgets.base.panel import Checked
 from nmslab.widgets.base.scene_editor import SceneEditor
 from nmslab.widgets.chapter import side_views
@@ -60,6 +62,18 @@ class Layout:
     steps_button: bool = False  # on request
 
 
+@dataclass(frozen=True)
+class Results:
+    """The parts of a frame that do not depend on the zoom."""
+
+    marks: dict[int, list[Mark]]  # by image
+    steps: Markup
+    legend: Markup
+    side: Markup
+    notes: dict[str, Note]
+    version: list[Any]  # of the learner's functions
+
+
 class LinkedViews(SceneEditor):
     """Linked views of suppression, matching and the curve."""
 
@@ -78,6 +92,8 @@ class LinkedViews(SceneEditor):
         self, scenes: Sequence[Scene], layout: Layout, code: LearnerCode, **settings: Any
     ) -> None:
         self._layout, self._last_step = layout, 0
+        self._results: Results | None = None  # of the latest frame
+        self._only_zoomed = False  # since then
         self._addable = ("box", "truth") if layout.matching else ("box",)
         super().__init__(scenes, code, step=0 if layout.steps else None, **settings)
 
@@ -98,7 +114,26 @@ class LinkedViews(SceneEditor):
         ]
         return max(self._classes(), key=labels.count, default=0)
 
+    def _perform(self, actions: list[dict[str, Any]], buffers: Iterator[memoryview]) -> None:
+        self._only_zoomed = {action["do"] for action in actions} == {"zoom"}
+        super()._perform(actions, buffers)
+
     def _draw(self) -> Markup:
+        """A zoom or a pan changes no result, so it draws the latest results again."""
+        results = self._results if self._only_zoomed else None
+        self._results, self._only_zoomed = None, False  # in case this frame fails
+        if results is None or results.version != self._code.version:
+            results = self._compute()
+        self._results, self._code.notes = results, results.notes
+        return join(
+            self._controls(),
+            results.steps,
+            columns(
+                self._scene_column(results), results.side, data_wide=len(results.marks) > 1 and ""
+            ),
+        )
+
+    def _compute(self) -> Results:
         layout, label = self._layout, self._current_class()
         settings = NmsSettings(self.method, self.nms_threshold, self.per_class, self._score_drop)
         scenes = {image: self._scenes[image] for image in self._shown_images()}
@@ -120,14 +155,17 @@ class LinkedViews(SceneEditor):
                 analysis.suppress(self.image, step)
             sentence = nms.sentence(step) if rounds and is_stepping else "Nothing is suppressed."
             side = self._suppression_side(analysis, step == last)
-        return join(
-            self._controls(),
+        marks = {
+            image: analysis.best_first(image) + (analysis.truth[image] if layout.matching else [])
+            for image in scenes
+        }
+        return Results(
+            marks,
             group("steps", is_stepping and stepper(step, last, sentence)),
-            columns(
-                self._scene_column(analysis),
-                [side, self._footer(analysis)],
-                data_wide=len(analysis.scenes) > 1 and "",
-            ),
+            legend(list(chain(*marks.values()))),
+            join(side, self._footer(analysis)),
+            self._code.notes,
+            self._code.version,
         )
 
     def _footer(self, analysis: Analysis) -> Markup:
@@ -180,18 +218,17 @@ class LinkedViews(SceneEditor):
         low, high = math.floor(scores.min(initial=0)), math.ceil(scores.max(initial=1))
         return low, high, 10.0 ** math.floor(math.log10((high - low) / 100))
 
-    def _scene_column(self, analysis: Analysis) -> Markup:
-        several, marks, stages = len(analysis.scenes) > 1, [], []
-        for image, scene in analysis.scenes.items():
-            truth = analysis.truth[image] if self._layout.matching else []
-            shown = analysis.best_first(image) + truth
+    def _scene_column(self, results: Results) -> Markup:
+        several, marks, stages = len(results.marks) > 1, [], []
+        for image, shown in results.marks.items():
+            scene = self._scenes[image]
             marks += shown
             view = self._view(image, 440, 270) if several else self._view(image)
             title = (scene.title or f"Image {image}") if several else ""
             stages.append(
                 tag("div", self._stage(image, shown, view), caption(scene.credit or title))
             )
-        return join(group("stages", stages), legend(marks), self._toolbar(marks))
+        return join(group("stages", stages), results.legend, self._toolbar(marks))
 
     def _suppression_side(self, analysis: Analysis, finished: bool) -> Markup:
         marks, kept = analysis.best_first(self.image), analysis.nms[self.image].kept

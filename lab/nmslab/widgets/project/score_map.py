@@ -11,7 +11,7 @@ from nmslab.drawing.points import frames, heat_key, rays
 from nmslab.drawing.stage import ON_PHOTO
 from nmslab.drawing.view import View
 from nmslab.scenes import Scene
-from nmslab.text.html import Markup, join, tag
+from nmslab.text.html import Markup, as_part, join, tag
 from nmslab.widgets.base.controls import (
     columns,
     control_bar,
@@ -119,9 +119,9 @@ class ScoreMap(PhotoMap):
         """The points, for the pointer. Where they are far apart, each gets most of its cell."""
         half = max(forest.STRIDE / 2 - REACH / view.scale, 0)
         cells = np.hstack([self._points - half, self._points + half]).round(1).tolist()
-        nodes = "".join(
-            f'<g data-key="0:point:{at}" data-at="{left} {top} {right} {bottom}"/>'
+        nodes = [
+            f'<rect data-key="0:point:{at}" data-at="{left} {top} {right} {bottom}"></rect>'
             for at, (left, top, right, bottom) in enumerate(cells)
-        )
+        ]
         cover = tag("rect", **view.frame(view.bounds), opacity=0, cursor="crosshair")
-        return tag("g", Markup(nodes), cover)
+        return join(tag("g", as_part(nodes), display="none"), cover)
