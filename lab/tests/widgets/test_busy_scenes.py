@@ -33,6 +33,12 @@ def test_a_frame_sends_only_the_shapes_that_have_changed(action):
     ]
 
 
+def test_a_frame_that_python_starts_is_whole():
+    frame(widget := widgets.Workbench(COINS))
+    widget.nms_threshold = 0.51
+    assert "".join(map("".join, widget._frame["parts"])).count("data-box=") == len(COINS.boxes)
+
+
 def test_a_pan_calls_no_function_and_shows_what_computing_again_would():
     def nms(*args):
         calls.append(1)

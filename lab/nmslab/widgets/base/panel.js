@@ -122,7 +122,10 @@ function render({ model, el }, extend) {
     const { html = "", parts = [], number, ack = "", interrupted } = model.get("_frame");
     if (interrupted) forget(); // or the slow work would start again at once
     acknowledge(ack);
-    if (number !== latest.number + 1 && parts.flat().some(Number.isInteger)) return send({ do: "resend" }, "resend");
+    if (number !== latest.number + 1 && parts.flat().some(Number.isInteger)) {
+      send({ do: "resend" }, "resend");
+      return show(html, parts.map(() => []));
+    }
     const whole = parts.map((part, at) => part.map((shape) => (Number.isInteger(shape) ? latest.parts[at][shape] : shape)));
     latest = { number, parts: whole };
     show(html, whole);

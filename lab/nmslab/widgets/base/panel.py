@@ -3,11 +3,13 @@
 The browser sends a batch of actions and waits for the frame that acknowledges it. Meanwhile it
 merges what the pointer does, so no backlog builds up behind a slow function.
 
-A busy picture keeps its boxes in parts. A shape that was in the same part of the frame before is
-sent as its place there. A view that has missed that frame asks for a whole one.
+A busy picture keeps its boxes in parts. In the answer to a batch, a shape that was in the same part
+of the frame before is sent as its place there. A view that has missed that frame asks for all.
 """
 
+import gc
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
@@ -34,6 +36,18 @@ STAND_IN = """<style>
 </style><p class="nms-stand-in" style="display: none">Run this cell to see its widget.</p>"""
 NARROWEST = 240  # pixels: no picture is drawn for less room than this
 INTERRUPTED = "You interrupted Python, so this picture may be out of date. "
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A busy frame makes so many objects that Python would search for garbage again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Checked(traitlets.TraitType):
@@ -85,7 +99,7 @@ class Panel(anywidget.AnyWidget):
         return f"{type(self).__name__} widget: run this cell to see it."
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        self._redraws, self._sent_parts = True, []
+        self._redraws = True
         self._refresh()
         return super()._repr_mimebundle_(**options)
 
@@ -119,11 +133,14 @@ class Panel(anywidget.AnyWidget):
         alert = problem and group("note", problem, data_level="error", role="alert")
         html, parts = cut_parts(join(self._body, group("notes", self._notes(), alert)))
         self._error, number = "", self._frame.get("number", 0) + 1
+        if self._acknowledged == self._frame.get("ack", ""):  # no view has asked for this frame
+            self._sent_parts = []
         changes = list(map(_abridged, parts, chain(self._sent_parts, repeat([]))))
         self._sent_parts = parts
         frame = {"html": html, "parts": changes, "number": number, "ack": self._acknowledged}
         self._frame = frame | flags
 
+    @_collector_paused()
     def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
         """Every batch is answered, even an interrupted one, because the browser waits for it."""
         try:

@@ -1,7 +1,7 @@
 """The scene, the ranked list and the curve. Most widgets of the chapter show some of these."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -93,7 +93,7 @@ class LinkedViews(SceneEditor):
     ) -> None:
         self._layout, self._last_step = layout, 0
         self._results: Results | None = None  # of the latest frame
-        self._only_zoomed = False  # since then
+        self._only_zooms = False  # the batch that is being answered
         self._addable = ("box", "truth") if layout.matching else ("box",)
         super().__init__(scenes, code, step=0 if layout.steps else None, **settings)
 
@@ -114,14 +114,15 @@ class LinkedViews(SceneEditor):
         ]
         return max(self._classes(), key=labels.count, default=0)
 
-    def _perform(self, actions: list[dict[str, Any]], buffers: Iterator[memoryview]) -> None:
-        self._only_zoomed = {action["do"] for action in actions} == {"zoom"}
-        super()._perform(actions, buffers)
+    def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
+        self._only_zooms = {action["do"] for action in message["actions"]} == {"zoom"}
+        super()._receive(widget, message, buffers)
+        self._only_zooms = False
 
     def _draw(self) -> Markup:
         """A zoom or a pan changes no result, so it draws the latest results again."""
-        results = self._results if self._only_zoomed else None
-        self._results, self._only_zoomed = None, False  # in case this frame fails
+        results = self._results if self._only_zooms else None
+        self._results = None  # in case this frame fails
         if results is None or results.version != self._code.version:
             results = self._compute()
         self._results, self._code.notes = results, results.notes
