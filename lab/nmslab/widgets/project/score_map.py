@@ -85,13 +85,14 @@ class ScoreMap(PhotoMap):
         view, at, chosen = self._view(0), self.point, self._scores >= self.score_threshold
         photo = self._photo_under(
             view,
+            self._pickable(view),  # first, so that the page keeps them when another layer comes
             self.show == "scores" and self._heat(self._scores, view),
             self.show == "boxes" and frames(boxes[chosen], view, ON_PHOTO[BLUE], stroke_width=0.7),
             self._trees(view),
             frames(boxes[at], view, "#000", stroke_width=4, opacity=0.6),
             frames(boxes[at], view, "#fff", data_picked=""),
             rays(self._points[[at]], self._distances[at], view, "#5ff"),
-            self._pickable(view),
+            tag("rect", **view.frame(view.bounds), opacity=0, cursor="crosshair"),
         )
         scene = [
             photo,
@@ -123,5 +124,4 @@ class ScoreMap(PhotoMap):
             f'<rect data-key="0:point:{at}" data-at="{left} {top} {right} {bottom}"></rect>'
             for at, (left, top, right, bottom) in enumerate(cells)
         ]
-        cover = tag("rect", **view.frame(view.bounds), opacity=0, cursor="crosshair")
-        return join(tag("g", as_part(nodes), display="none"), cover)
+        return tag("g", as_part(nodes), display="none")
