@@ -3,13 +3,15 @@
 The browser sends a batch of actions and waits for the frame that acknowledges it. Meanwhile it
 merges what the pointer does, so no backlog builds up behind a slow function.
 
-A frame leaves out those of its parts that the browser has already, in `_sent_parts`.
+A busy picture keeps its boxes in parts. In the answer to a batch, a shape that was in the same part
+of the frame before is sent as its place there. A view that has missed that frame asks for all.
 """
 
+import gc
 from collections.abc import Callable, Iterator, Mapping
-from itertools import zip_longest
+from contextlib import contextmanager
+from itertools import chain, repeat
 from pathlib import Path
-from time import process_time
 from typing import Any
 
 import anywidget
@@ -17,24 +19,35 @@ import traitlets
 from IPython.display import display
 
 from nmslab.text.html import Markup, cut_parts, join
-from nmslab.widgets.base.ahead import Frame, frames_ahead
 from nmslab.widgets.base.controls import button, group, notes
 from nmslab.widgets.base.learner_code import LearnerCode
 
 HERE = Path(__file__).parent
 SCRIPT = "".join(
-    (HERE / f"{name}.js").read_text(encoding="utf-8")
-    for name in ("panel", "ahead", "stage", "zoom", "room")
+    (HERE / f"{name}.js").read_text(encoding="utf-8") for name in ("panel", "stage", "zoom", "room")
 )
 # An output of its own, as a saved widget leaves only an error. It stands in for a missing panel.
+# A `*` inside `:has` would make the browser check these rules again for every new box.
 STAND_IN = """<style>
 .jp-OutputArea-child:not(:has(.nms-panel)) + * .nms-stand-in { display: block !important; }
-.jp-OutputArea-child:has(+ * .nms-stand-in)
-  .jp-OutputArea-output:is(.jp-RenderedText, :not(:has(*))),
+.jp-OutputArea-child:has(+ .jp-OutputArea-child .nms-stand-in)
+  .jp-OutputArea-output:is(.jp-RenderedText, :not(:has(div))),
 .jp-OutputArea-child:has(.nms-panel) + :has(.nms-stand-in) { display: none; }
 </style><p class="nms-stand-in" style="display: none">Run this cell to see its widget.</p>"""
 NARROWEST = 240  # pixels: no picture is drawn for less room than this
 INTERRUPTED = "You interrupted Python, so this picture may be out of date. "
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A busy frame makes so many objects that Python would search for garbage again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Checked(traitlets.TraitType):
@@ -55,14 +68,13 @@ class Panel(anywidget.AnyWidget):
     _esm = SCRIPT + "export default { render };"
     _css = (HERE / "panel.css").read_text(encoding="utf-8")
     _frame = traitlets.Dict().tag(sync=True)
-    _sent_parts: Any = traitlets.List().tag(sync=True)  # of an earlier frame
-    _seconds = 0.0  # of computing, for the latest frame
     _room = float("inf")  # the widest that a picture can be on the page, in pixels
 
     def __init__(self, code: LearnerCode | None = None, **settings: Any) -> None:
         self._code, self._redraws, self._enlarged = code or LearnerCode(), False, False
         self._acknowledged = self._error = ""
         self._body = Markup()
+        self._sent_parts: list[list[str]] = []  # of the latest frame
         super().__init__(**settings)
         added = sorted({*self.trait_names()} - {*anywidget.AnyWidget.class_trait_names()})
         self._settings = {name: getattr(self, name) for name in added if name[0] != "_"}  # as made
@@ -107,38 +119,30 @@ class Panel(anywidget.AnyWidget):
         if not self._redraws:
             return
         self._code.start_frame()
-        start = process_time()
         try:
             self._body = self._draw()
         except Exception as error:  # raised from a callback, it would show nowhere
             self._body, self._error = self._draw_after_error(), f"{type(error).__name__}: {error}"
-        self._seconds = process_time() - start
         self._send_frame(self._error)
-
-    def _whole_frame(self, problem: str = "") -> Frame:
-        alert = problem and group("note", problem, data_level="error", role="alert")
-        html, parts = cut_parts(join(self._body, group("notes", self._notes(), alert)))
-        return {"html": html, "parts": parts}
 
     def _notes(self) -> Markup:
         """The lines under the widget."""
         return join(notes(self._code))
 
     def _send_frame(self, problem: str, **flags: bool) -> None:
-        frame, self._error = self._whole_frame(problem), ""
-        parts, number = frame["parts"], self._frame.get("number", 0) + 1
-        known = self._sent_parts[: len(parts)]
-        changed = [None if new == old else new for new, old in zip_longest(parts, known)]
-        with self.hold_sync():
-            if changed.count(None) <= len(parts) * 3 / 4:  # it is time to keep the new ones
-                self._sent_parts, changed = parts, [None] * len(parts)
-            frame |= {"parts": changed, "number": number, "ack": self._acknowledged}
-            self._frame = frame | flags
+        alert = problem and group("note", problem, data_level="error", role="alert")
+        html, parts = cut_parts(join(self._body, group("notes", self._notes(), alert)))
+        self._error, number = "", self._frame.get("number", 0) + 1
+        if self._acknowledged == self._frame.get("ack", ""):  # no view has asked for this frame
+            self._sent_parts = []
+        changes = list(map(_abridged, parts, chain(self._sent_parts, repeat([]))))
+        self._sent_parts = parts
+        frame = {"html": html, "parts": changes, "number": number, "ack": self._acknowledged}
+        self._frame = frame | flags
 
+    @_collector_paused()
     def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
         """Every batch is answered, even an interrupted one, because the browser waits for it."""
-        if "ahead" in message:
-            return self._draw_ahead(**message["ahead"])
         try:
             self._redraws, self._acknowledged = False, message["id"]  # one frame for the batch
             self._perform(message["actions"], iter(buffers or ()))
@@ -147,14 +151,6 @@ class Panel(anywidget.AnyWidget):
         except KeyboardInterrupt:
             self._redraws = True
             self._send_frame(join(INTERRUPTED, button("Try again", "retry")), interrupted=True)
-
-    def _draw_ahead(self, id: str, name: str, values: list[float]) -> None:
-        """These frames are a message and not a trait, so no notebook saves them."""
-        try:
-            frames = frames_ahead(self, name, values)
-        except KeyboardInterrupt:
-            frames = [None] * len(values)
-        self.send({"id": id, "frames": frames})
 
     def _perform(self, actions: list[dict[str, Any]], buffers: Iterator[memoryview]) -> None:
         for action in actions:
@@ -177,8 +173,17 @@ class Panel(anywidget.AnyWidget):
     def _on_room(self, value: float) -> None:
         self._room = max(value, NARROWEST)
 
+    def _on_resend(self) -> None:
+        self._sent_parts = []
+
     def _on_retry(self, value: None = None) -> None:
         self._code.forget()
 
     def _on_reset(self, value: None = None) -> None:
         """Undo every edit. A panel without a scene has none."""
+
+
+def _abridged(shapes: list[str], before: list[str]) -> list[str | int]:
+    """The shapes, with each one that was there before replaced by its place."""
+    places = {shape: at for at, shape in enumerate(before)}
+    return [places.get(shape, shape) for shape in shapes]

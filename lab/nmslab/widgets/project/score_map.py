@@ -11,7 +11,7 @@ from nmslab.drawing.points import frames, heat_key, rays
 from nmslab.drawing.stage import ON_PHOTO
 from nmslab.drawing.view import View
 from nmslab.scenes import Scene
-from nmslab.text.html import Markup, join, tag
+from nmslab.text.html import Markup, as_part, join, tag
 from nmslab.widgets.base.controls import (
     columns,
     control_bar,
@@ -85,13 +85,14 @@ class ScoreMap(PhotoMap):
         view, at, chosen = self._view(0), self.point, self._scores >= self.score_threshold
         photo = self._photo_under(
             view,
+            self._pickable(view),  # first, so that the page keeps them when another layer comes
             self.show == "scores" and self._heat(self._scores, view),
             self.show == "boxes" and frames(boxes[chosen], view, ON_PHOTO[BLUE], stroke_width=0.7),
             self._trees(view),
             frames(boxes[at], view, "#000", stroke_width=4, opacity=0.6),
             frames(boxes[at], view, "#fff", data_picked=""),
             rays(self._points[[at]], self._distances[at], view, "#5ff"),
-            self._pickable(view),
+            tag("rect", **view.frame(view.bounds), opacity=0, cursor="crosshair"),
         )
         scene = [
             photo,
@@ -119,9 +120,8 @@ class ScoreMap(PhotoMap):
         """The points, for the pointer. Where they are far apart, each gets most of its cell."""
         half = max(forest.STRIDE / 2 - REACH / view.scale, 0)
         cells = np.hstack([self._points - half, self._points + half]).round(1).tolist()
-        nodes = "".join(
-            f'<g data-key="0:point:{at}" data-at="{left} {top} {right} {bottom}"/>'
+        nodes = [
+            f'<rect data-key="0:point:{at}" data-at="{left} {top} {right} {bottom}"></rect>'
             for at, (left, top, right, bottom) in enumerate(cells)
-        )
-        cover = tag("rect", **view.frame(view.bounds), opacity=0, cursor="crosshair")
-        return tag("g", Markup(nodes), cover)
+        ]
+        return tag("g", as_part(nodes), display="none")
