@@ -19,6 +19,7 @@ from no_landlock import hide_landlock
 from notebook_edits import as_file, before, changed, code, solved
 
 from nmsgrade import pyodide
+from nmsgrade.judging import pool
 from nmsgrade.judging.deno import image
 from nmsgrade.pyodide import environment
 from nmslab.notebooks.running import limits
@@ -146,12 +147,21 @@ def test_a_process_that_cannot_go_back_is_replaced(deno, harm):
             assert not first.process.is_running() and second.run(IS_FRESH) == ""
 
 
-def test_two_students_never_share_a_process(deno):
-    processes = []
-    for _ in range(2):
-        with deno.one_learner(), new_worker(deno) as worker:
-            processes.append(worker.process)
-    assert processes[0] != processes[1]
+def test_two_students_never_share_a_process(deno, monkeypatch):
+    processes = {"ada": set(), "bo": set()}
+
+    def two_lessons(student, hand_ins, assignment, launcher, retry):
+        for _ in range(2):
+            with new_worker(launcher()) as worker:
+                processes[student].add(worker.process)
+
+    monkeypatch.setattr(pool, "judge_student", two_lessons)
+    monkeypatch.setattr(pool, "_read", lambda job: [None])
+    monkeypatch.setattr(pool, "_launcher", lambda job: deno)
+    for student in processes:
+        pool._judge(student, [], None, False)
+    [adas], [bos] = processes.values()
+    assert adas != bos
 
 
 def test_the_cache_drops_other_versions_once_they_are_unused(monkeypatch, tmp_path):

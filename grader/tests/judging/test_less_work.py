@@ -1,15 +1,17 @@
 """What the judge leaves out or remembers, to save time, must change no score."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 from notebook_edits import as_file, changed, released, solved
 
 from nmslab.notebooks.plan import plan
 from nmslab.notebooks.reading import Cell, Notebook, read
+from nmslab.notebooks.running import limits
 from nmslab.notebooks.running.judge import Judge
 from nmslab.notebooks.running.lesson_tests import Lesson
-from nmslab.notebooks.running.worker import Worker
+from nmslab.notebooks.running.worker import Worker, new_worker
 
 
 @pytest.fixture
@@ -56,6 +58,14 @@ def test_a_given_statement_that_no_answer_needs_is_not_run(landlock, ran):
         ("open('one.txt', 'w').write('1')", "int(open('one.txt').read())"),
         ("from random import seed, random\nseed(4)", "int(random() < 0.3)"),
         ("import numpy as np\nnp.random.seed(3)\nnp.random.rand(2)", "int(np.random.rand() < 0.3)"),
+        (
+            "import numpy as np\ndef seed(): np.random.seed(5)\nseed()",
+            "int(np.random.rand() < 0.3)",
+        ),
+        ("def seed():\n    import os\n    os.n = 1\nseed()\nimport os", "getattr(os, 'n', 0)"),
+        ("count = 1", "globals().get('count', 0)"),
+        ("time = [2]\ntime.append(1)", "time[-1]"),
+        ("import time\nitems = []\nfor n in [1]: time.sleep(0); items.append(n)", "len(items)"),
         ("exec('count = 1')", "count"),
         ("import os\nos.environ['N'] = '1'\nfrom os import getenv", "int(getenv('N', 0))"),
         ("import random\nrandom.seed(4)\nimport random as r", "int(r.random() < 0.3)"),
@@ -76,12 +86,30 @@ def test_everything_runs_if_an_answer_fails_without_it(landlock):
     assert earned(landlock, lesson, "answer = np.load('one.npy')") == 1
 
 
-def test_equal_answers_run_once_and_others_run_anew(chapter, launcher, ran):
-    lesson = chapter.lessons["04_minimal_code"]
+def test_the_first_try_does_not_use_up_the_time(landlock):
+    lesson = lesson_with("import numpy as np\nsaved = np.save('one', 1)", "assert answer == 1")
+    answer = "import time\ntime.sleep(1)\nanswer = np.load('one.npy')"
+    with patch.object(limits, "NOTEBOOK_SECONDS", 1.6):
+        assert earned(landlock, lesson, answer) == 1
+
+
+def test_what_a_student_hides_in_deno_reaches_no_other_students_verdict(deno):
+    lesson = lesson_with("", "assert answer == 1")
+    answer = "import js\nanswer = getattr(js, 'hidden', 1)"
+    with deno.one_learner():
+        with new_worker(deno) as worker:
+            worker.run("import js; js.hidden = 2")
+        assert earned(deno, lesson, answer) == 0
+    with deno.one_learner():
+        assert earned(deno, lesson, answer) == 1
+
+
+def test_equal_answers_run_once_and_others_run_anew(chapter, landlock, ran):
+    lesson = replace(chapter.lessons["04_minimal_code"])  # a copy, of which nothing is known yet
 
     def scores(cells):
         ran.clear()
-        judge = Judge(plan(read(as_file(cells)), lesson.released), lesson, launcher, {})
+        judge = Judge(plan(read(as_file(cells)), lesson.released), lesson, landlock, {})
         return [score.earned for score in judge.scores()]
 
     for cells in (released(), solved()):

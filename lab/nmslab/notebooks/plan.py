@@ -19,7 +19,7 @@ from nmslab.notebooks.written import (
 )
 
 # Given code that uses these is run only if it is needed.
-FOR_SHOW = {"plt", "show_series", "widgets", "check", "time", "perf_counter"}
+FOR_SHOW = {"plt", "show_series", "widgets", "check"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,7 +176,7 @@ def _steps(placed: Sequence[Placed], lesson: Sequence[Cell]) -> Iterator[Action]
 
 
 def _without_show(steps: Sequence[Action]) -> list[Action]:
-    """Leave out the lesson's own plots, widgets and timings, unless other code uses their names."""
+    """Leave out the lesson's own plots and widgets, unless other code uses what they define."""
     runs = [step for step in steps if isinstance(step, RunStatement)]
     given = [run for run in runs if not run.own and not run.answer]
     idle = {run for run in given if parsed(run.cell.source).reads & FOR_SHOW}

@@ -56,7 +56,9 @@ class DenoLauncher(Launcher):
             with self._new_process() as worker:
                 yield worker
             return
-        if not (self.last and _starts_again(self.last)):
+        if self.last and _starts_again(self.last):
+            self.last = self.last._replace(is_first=False)
+        else:
             self.running.close()
             self.last = self.running.enter_context(self._new_process())
         yield self.last

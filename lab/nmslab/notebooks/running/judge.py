@@ -53,6 +53,7 @@ class VerdictAndErrors:
     errors: Mapping[RunStatement, str]
     lacks: Mapping[Action, Lack]  # of those statements, and of the test
     steps: Sequence[Action]  # of the whole run
+    is_repeatable: bool = False  # no error, lack, limit or earlier worker had a part in it
 
 
 class Judge:
@@ -109,10 +110,13 @@ class Judge:
         above = self.plan.steps[: self.plan.steps.index(tests[-1]) + 1]
         steps = [step for step in above if isinstance(step, RunStatement) or step in tests]
         names = {name for test in tests for name in self.lesson.learner_names(test)}
-        fewer = relevant(steps, names, others)
+        fewer, seconds = relevant(steps, names, others), self.seconds_left
         results = self._run(fewer, withheld)
-        if fewer != steps and any(self._misses_something(t, results[t]) for t in tests):
-            return self._run(steps, withheld)
+        unsure = [test for test in tests if self._misses_something(test, results[test])]
+        if unsure and fewer != steps and self.seconds_left > 0:
+            self.seconds_left = seconds  # the first try was ours, and costs the learner nothing
+            whole = self._run(steps, withheld)
+            results |= {test: whole[test] for test in unsure}
         return results
 
     def _misses_something(self, test: RunTest, tried: VerdictAndErrors) -> bool:
@@ -154,7 +158,7 @@ class Judge:
     def _run(
         self, steps: Sequence[Action], withheld: Sequence[str]
     ) -> dict[RunTest, VerdictAndErrors]:
-        """A run is remembered for other learners only if no error, lack or limit had a part."""
+        """Equal steps are not run again, for this learner or for another."""
         tests = [step for step in steps if isinstance(step, RunTest)]
         leeway = limits.LEEWAY if all(test.answer in self.plan.at_home for test in tests) else 1
         known = known_runs(self.launcher)
@@ -163,8 +167,7 @@ class Judge:
             pairs = zip(tests, known[key], strict=True)
             return {test: VerdictAndErrors(verdict, {}, {}, steps) for test, verdict in pairs}
         results = self._run_in_workers(steps, withheld, leeway)
-        has_error = any(error for tried in results.values() for error in tried.errors.values())
-        if not (has_error or self.has_lacked) and self.seconds_left > 0:
+        if all(tried.is_repeatable for tried in results.values()):
             known[key] = [results[test].verdict for test in tests]
         return results
 
@@ -184,10 +187,13 @@ class Judge:
                         worker.lacks.clear()
                         if isinstance(step, RunTest) and step not in results:
                             verdict = run_test(step, self.lesson, worker, namespace)
-                            results[step] = VerdictAndErrors(verdict, dict(errors), lacks, steps)
                             worker.note_lack(verdict.lack)
                             is_worse = self._is_worse_than_at_home(step, verdict)
                             lacks |= self._proven_lack(step, worker, is_worse)
+                            is_plain = not (self.has_lacked or any(errors.values()))
+                            results[step] = VerdictAndErrors(
+                                verdict, dict(errors), lacks, steps, is_plain and worker.is_first
+                            )
                         elif isinstance(step, RunStatement) and step not in self.fatal:
                             errors[step] = _run_statement(step, worker)
                             lacks |= self._proven_lack(step, worker, step.cell.ran)

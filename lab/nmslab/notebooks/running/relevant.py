@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from nmslab.notebooks.code import ANY_NAME, Statement
 from nmslab.notebooks.plan import Action, RunStatement, RunTest
 
-# These can reach a file, or a variable that they do not name.
-FAR_REACHING = {"open", "exec", "eval", "globals", "locals", "vars", "__import__", "get_ipython"}
+# These can reach a variable that they do not name. A magic, such as `%time`, calls the last one.
+INDIRECT = {"exec", "eval", "globals", "locals", "vars", "__import__", "get_ipython"}
+ONLY_COMPUTE = {"nmslab", "math", "time"}  # of other packages, a call may have any effect
 
 
 def relevant(
@@ -20,10 +21,10 @@ def relevant(
     always stays, unless it is in the cell of one of the `others`, which are answers.
     """
     runs = [step for step in steps if isinstance(step, RunStatement)]
+    if any(run.statement.reads & INDIRECT or "__main__" in run.statement.packages for run in runs):
+        return list(steps)
     imports = [run.statement for run in runs if run.statement.is_import]
     code = [run for run in runs if not run.statement.is_import]
-    modules = {name for statement in imports for name in statement.binds}
-    foreign = {name for one in imports if not _only_computes(one) for name in one.binds}
     variables = {name for run in code for name in run.statement.binds | run.statement.changes}
     affecting = defaultdict(list)
     for run in runs:
@@ -32,8 +33,7 @@ def relevant(
 
     waiting = [run for name in (*names, ANY_NAME) for run in affecting.pop(name, ())]
     waiting += [run for run in runs if run.own and run.answer not in others]
-    waiting += [run for run in code if run.statement.reads & (FAR_REACHING | foreign)]
-    waiting += [run for run in code if run.statement.changes & modules]  # `np.random.seed(0)`
+    waiting += [run for run in code if _reaches_outside(run.statement, imports)]
     kept: set[RunStatement] = set()
     while waiting:
         if (run := waiting.pop()) not in kept:
@@ -42,6 +42,13 @@ def relevant(
     return [step for step in steps if isinstance(step, RunTest) or step in kept]
 
 
+def _reaches_outside(statement: Statement, imports: Sequence[Statement]) -> bool:
+    """Whether it may touch what no variable holds: a file, a module or NumPy's random numbers."""
+    if "open" in statement.reads or "random" in statement.source or statement.packages:
+        return True
+    used = [one for one in imports if one.binds & statement.names]
+    return any(one.binds & statement.changes or not _only_computes(one) for one in used)
+
+
 def _only_computes(an_import: Statement) -> bool:
-    """Of any other package, a call may have effects that we know nothing of."""
-    return an_import.packages <= {"nmslab", "math"} or an_import.source == "import numpy as np"
+    return an_import.packages <= ONLY_COMPUTE or an_import.source == "import numpy as np"

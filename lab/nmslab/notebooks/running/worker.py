@@ -33,6 +33,7 @@ class WorkerProcess(NamedTuple):
     pid: int
     scratch: Path  # the one folder on disk that it can write to
     python: tuple[int, ...] = sys.version_info[:2]
+    is_first: bool = True  # in its process. A later one may meet what an earlier one hid there.
 
 
 class Launcher(Protocol):
@@ -86,6 +87,7 @@ class Worker:
 
     def __init__(self, started: WorkerProcess, slowness: float) -> None:
         self.line, self.scratch, self.python = started.line, started.scratch, started.python
+        self.is_first = started.is_first
         self.slowness = slowness  # so many of its CPU seconds count as one
         self.lacks: list[Lack] = []  # behind the errors of the learner's code, so far
         self.line.settimeout(LOOK_EVERY)
