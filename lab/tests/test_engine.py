@@ -11,7 +11,7 @@ from nmslab import BoxTable
 from nmslab.evaluation import CONVENTIONS, Evaluation
 from nmslab.evaluation.engine import pairs
 from nmslab.evaluation.engine.arrays import best_first, stable_sort
-from nmslab.fast import greedy, neighbours
+from nmslab.fast import neighbours
 
 B, FAR = (0, 0, 10, 10), (50, 50, 60, 60)
 
@@ -44,7 +44,6 @@ def test_a_search_in_large_groups_finds_the_same_matches(monkeypatch, convention
     cases = [list(map(table, tie_heavy(seed))) for seed in range(8)]
     expected = [evaluated(*case, convention).matches for case in cases]
     monkeypatch.setattr(pairs, "LARGE_GROUP", 20)
-    monkeypatch.setattr(greedy, "OFFERS_AT_ONCE", 50)
     monkeypatch.setattr(neighbours, "BLOCK", 200)
     monkeypatch.setattr(neighbours, "GRID_COST", grid_cost)
     for case, plain in zip(cases, expected, strict=True):

@@ -17,10 +17,10 @@ from nmslab.definitions.precision import area_under
 from nmslab.evaluation import mean_ap as fast_mean_ap
 from nmslab.evaluation.api import evaluate
 from nmslab.evaluation.engine.averages import averages, class_aps
+from nmslab.evaluation.engine.matching import greedy
 from nmslab.evaluation.engine.pairs import pair_ious
 from nmslab.fast import matching as fast_matching
 from nmslab.fast import suppression as fast_suppression
-from nmslab.fast.greedy import greedy
 
 SOFT_VERSIONS = suppression.soft_nms, fast_suppression.soft_nms, fast_suppression.soft_nms_in_bands
 MAP_VERSIONS = mean_ap, fast_mean_ap.mean_ap

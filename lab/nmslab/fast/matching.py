@@ -9,7 +9,6 @@ from nmslab.definitions import matching
 from nmslab.definitions.boxes import ranked
 from nmslab.definitions.inputs import Flags, Floats, Indices, as_boxes, as_scores, as_threshold
 from nmslab.definitions.showing import shows
-from nmslab.fast.greedy import greedy
 from nmslab.fast.neighbours import Neighbours
 
 FEW = 10  # up to so many detections, the definition itself runs; also if every pair is close
@@ -48,9 +47,11 @@ def matched_truth(
     taken, unused = np.full(len(found), -1, dtype=np.intp), np.ones(len(truth), dtype=bool)
     for detections, gts, overlaps in objects.close_to(order + len(truth), unused):
         turns = np.cumsum(np.diff(detections, prepend=-1) != 0)
-        gts = gts[np.lexsort((gts, -overlaps, turns))]  # each detection's favourite first
-        won = greedy(turns, gts, np.ones(len(gts), bool), unused)
-        taken[detections[won] - len(truth)] = gts[won]
+        choices = np.lexsort((gts, -overlaps, turns))  # each detection's favourite first
+        served = -1
+        for detection, gt in zip(detections.tolist(), gts[choices].tolist(), strict=True):
+            if detection != served and unused[gt]:
+                taken[detection - len(truth)], unused[gt], served = gt, False, detection
         if not unused.any():
             break  # the rest are false positives
     return taken, order

@@ -1,7 +1,7 @@
 """Train a new head on the frozen backbone, with any assignment rule, targets and loss."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -128,7 +128,6 @@ def training_tiles() -> list[Scene]:
     return sorted(tiles("train"), key=lambda tile: -len(tile.gt_boxes))[:TILES]
 
 
-@lru_cache(maxsize=1)  # scores and boxes ask for the same tile, one after the other
 def inputs(tile: Scene) -> Floats:
     """A row for each point. On the training tiles, each column has mean 0 and spread 1."""
     mean, spread = _scale()

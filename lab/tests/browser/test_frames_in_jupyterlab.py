@@ -52,3 +52,28 @@ def test_a_view_that_starts_at_an_abridged_frame_shows_every_box(notebook):
     shapes = "parts => parts.map(part => part.innerHTML)"
     shown = [one.locator("[data-part]").evaluate_all(shapes) for one in (first, second)]
     assert shown[0] == shown[1]
+
+
+def test_a_dragged_hairline_stays_under_the_pointer_while_python_works(notebook):
+    panel = notebook.show(
+        """import time, nmslab, numpy as np
+corners = np.random.default_rng(0).uniform(0, [160, 560], (300, 2))
+scene = scenes.Scene.of(np.hstack([corners, corners + 40]), np.arange(300) / 300, size=(200, 600))
+def nms(*args): return time.sleep(0.5) or nmslab.nms(*args)
+widgets.Workbench(scene, nms=nms)"""
+    )
+    panel.scroll_into_view_if_needed()
+    mouse, lit = notebook.page.mouse, panel.locator("rect.nms-lit[data-hairline]")
+    for hairline in panel.locator("[data-hairline]").all():
+        edge = hairline.bounding_box()
+        x, y = edge["x"] + edge["width"] / 2, edge["y"] + 0.5
+        mouse.move(x, y)
+        if lit.count():
+            break
+    dragged = panel.locator(f'rect[data-key="{lit.get_attribute("data-key")}"]')
+    before = dragged.bounding_box()["x"]
+    mouse.down()
+    mouse.move(x + 10, y + 10)
+    assert dragged.bounding_box()["x"] == pytest.approx(before + 10, abs=2)
+    mouse.up()
+    settled(panel)

@@ -1,5 +1,7 @@
 """Scenes with hundreds of boxes."""
 
+import gc
+
 import numpy as np
 import pytest
 from widget_driver import frame
@@ -50,6 +52,27 @@ def test_a_pan_calls_no_function_and_shows_what_computing_again_would():
     assert len(calls) == 1 and "agrees" in panned
     assert panned == frame(widget) and len(calls) == 2
     assert frame(widget, zoom(), SLIDE) != panned
+
+
+def test_a_zoom_after_an_interrupted_change_shows_that_change():
+    def interrupt(change):
+        raise KeyboardInterrupt
+
+    frame(widget := widgets.Workbench(COINS))
+    widget.observe(interrupt, "nms_threshold")
+    frame(widget, SLIDE | {"value": 0.9})
+    assert frame(widget, zoom(2)) == frame(widget)
+
+
+def test_garbage_is_collected_in_a_learners_function_and_after_every_frame():
+    def nms(*args):
+        states.append(gc.isenabled())
+        return nmslab.nms(*args)
+
+    states = []
+    for widget in (widgets.Workbench(COINS, nms=nms), widgets.Workbench(COINS)):
+        frame(widget, SLIDE)
+    assert states and all(states) and gc.isenabled()
 
 
 @pytest.mark.parametrize("per_class", [True, False])

@@ -5,6 +5,7 @@ one integer with a bit for each, so that one pass of greedy matching serves them
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,6 @@ from nmslab.evaluation.engine.arrays import (
 )
 from nmslab.evaluation.engine.conventions import SIZES, Convention
 from nmslab.evaluation.engine.pairs import close_pairs
-from nmslab.fast.greedy import greedy
 
 Settings = NDArray[np.uint64]
 
@@ -99,7 +99,7 @@ def match(truth: BoxTable, found: BoxTable, rules: Convention, sizes: int | None
     optional, wanted, in_size = _what_counts(truth, found.box_area[ranking], rules, sizes)
     wanted = [flags & ~deleted for flags in wanted]
     possible, preferred = _settings(iou, thresholds, [flags[truth_row] for flags in wanted])
-    taken = _taken(detection, truth_row, possible, preferred, optional)
+    taken = greedy(groups[detection], detection, truth_row, possible, preferred, optional)
 
     matches = np.flatnonzero(taken)
     detection, truth_row, taken = detection[matches], truth_row[matches], taken[matches]
@@ -194,18 +194,35 @@ def _settings(iou: Floats, thresholds: Floats, wanted: list[Flags]) -> tuple[Set
     return possible, preferred
 
 
-def _taken(
-    detection: Indices, truth_row: Indices, possible: Settings, preferred: Settings, optional: Flags
+def greedy(
+    group: Indices,
+    detection: Indices,
+    truth_row: Indices,
+    possible: Settings,
+    preferred: Settings,
+    optional: Flags,
 ) -> Settings:
     """The settings in which each pair is a match.
 
-    A detection makes its offers to the wanted boxes from the best down, then to the ignored ones.
+    In each group, detection after detection makes its offers: to the wanted boxes from the best
+    down, and then to the ignored ones. Groups share no box, so they all take a turn at once.
     """
-    has_choice = np.bincount(detection)[detection] > 1
-    first = np.where(has_choice, preferred, possible)
-    offers = np.concatenate([first, possible & ~first])
-    made = np.flatnonzero(offers != 0)
-    bidders, order = stable_sort(np.tile(detection, 2)[made])
-    made, taken, free = made[order], np.zeros_like(offers), ~np.zeros(len(optional), np.uint64)
-    taken[made] = greedy(bidders, np.tile(truth_row, 2)[made], offers[made], free, optional)
-    return taken[: len(detection)] | taken[len(detection) :]
+    choice, choices = runs(detection)
+    first_turn = 2 * runs(group)[0] - choice
+    offers = np.concatenate([preferred, possible & ~preferred])
+    made = np.flatnonzero(offers)
+    turns, order = stable_sort(np.concatenate([first_turn, first_turn + choices])[made])
+    made = made[order]
+    pair = made % max(len(group), 1)
+    offers, bidder, box = offers[made], pair - choice[pair], truth_row[pair]
+    uses_up = ~optional[box]
+    satisfied, used = np.zeros(len(group), np.uint64), np.zeros(len(optional), np.uint64)
+    for start, stop in pairwise([*run_starts(turns).tolist(), len(turns)]):
+        turn = slice(start, stop)
+        has, gone = satisfied[bidder[turn]], used[box[turn]]
+        offers[turn] &= ~(has | gone)
+        satisfied[bidder[turn]] = has | offers[turn]
+        used[box[turn]] = gone | offers[turn] * uses_up[turn]
+    taken = np.zeros(2 * len(group), np.uint64)
+    taken[made] = offers
+    return taken[: len(group)] | taken[len(group) :]

@@ -7,9 +7,9 @@ import numpy as np
 
 from nmslab.definitions.inputs import Indices
 from nmslab.evaluation.engine.arrays import stable_sort
+from nmslab.evaluation.engine.matching import greedy
 from nmslab.evaluation.engine.metrics import Metrics
 from nmslab.evaluation.engine.pairs import close_pairs
-from nmslab.fast.greedy import greedy
 from nmslab.text.tables import Rows, aligned
 
 CLASSES_IN_TEXT = 10
@@ -92,7 +92,8 @@ def confusion(metrics: Metrics, least_score: float) -> Confusion:
     said, real = numbering.found_class[fps], numbering.truth_class[fns]
     turns = np.lexsort((-ious, fp, -metrics.scores[fps[fp]].astype(float), images[fp]))
     fp, fn = fp[turns], fn[turns]
-    taken = greedy(fp, fn, said[fp] != real[fn], np.ones(len(fns), bool))
+    possible = (said[fp] != real[fn]).astype(np.uint64)  # in the only setting
+    taken = greedy(images[fp], fp, fn, possible, possible, np.zeros(len(fns), bool)) > 0
     taken_for = np.full(len(fns), none)
     taken_for[fn[taken]] = said[fp[taken]]
     cells = Counter((cls, cls) for cls in numbering.truth_class[hits].tolist())

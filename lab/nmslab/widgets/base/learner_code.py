@@ -202,10 +202,10 @@ class LearnerCode:
         return outcome
 
     def _present_version(self) -> list[Any]:
-        """Each function, with the number of cells that have run, because a cell can change
+        """Each function, and the number of cells that have run, because a cell can change
         anything that a function reads."""
         cells = getattr(get_ipython(), "execution_count", 0)
-        return [(cells, one.now()) for one in self._followed.values()]
+        return [cells, *(one.now() for one in self._followed.values())]
 
 
 def _on_all_pairs(function: Function, rows: Boxes, columns: Boxes) -> list[Any]:

@@ -6,6 +6,8 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const STOPPED = "Python has stopped or restarted, so this widget no longer works. " +
   "Click this cell, choose Run → Run All Above Selected Cell, and then run this cell again.";
 
+const wholeParts = new WeakMap(); // by frame, for a view that is opened later
+
 const unique = () => Math.random().toString(36).slice(2);
 const numbers = (text) => text.split(" ").map(Number);
 const isPart = (node) => node.nodeName === "g" && node.hasAttribute("data-part");
@@ -119,7 +121,9 @@ function render({ model, el }, extend) {
   }
 
   function receive() {
-    const { html = "", parts = [], number, ack = "", interrupted } = model.get("_frame");
+    const frame = model.get("_frame");
+    const { html = "", number, ack = "", interrupted } = frame;
+    const parts = wholeParts.get(frame) ?? frame.parts ?? [];
     if (interrupted) forget(); // or the slow work would start again at once
     acknowledge(ack);
     if (number !== latest.number + 1 && parts.flat().some(Number.isInteger)) {
@@ -128,6 +132,7 @@ function render({ model, el }, extend) {
     }
     const whole = parts.map((part, at) => part.map((shape) => (Number.isInteger(shape) ? latest.parts[at][shape] : shape)));
     latest = { number, parts: whole };
+    wholeParts.set(frame, whole);
     show(html, whole);
   }
 

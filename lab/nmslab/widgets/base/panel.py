@@ -9,7 +9,7 @@ of the frame before is sent as its place there. A view that has missed that fram
 
 import gc
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
@@ -120,7 +120,9 @@ class Panel(anywidget.AnyWidget):
             return
         self._code.start_frame()
         try:
-            self._body = self._draw()
+            # A learner's function may make any amount of garbage.
+            with nullcontext() if self._code.functions else _collector_paused():
+                self._body = self._draw()
         except Exception as error:  # raised from a callback, it would show nowhere
             self._body, self._error = self._draw_after_error(), f"{type(error).__name__}: {error}"
         self._send_frame(self._error)
@@ -140,7 +142,6 @@ class Panel(anywidget.AnyWidget):
         frame = {"html": html, "parts": changes, "number": number, "ack": self._acknowledged}
         self._frame = frame | flags
 
-    @_collector_paused()
     def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
         """Every batch is answered, even an interrupted one, because the browser waits for it."""
         try:

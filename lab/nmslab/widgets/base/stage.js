@@ -113,7 +113,12 @@ function watchPointer(root, post, light) {
   /** Keep the dragged outline under the pointer, however long Python takes. */
   function follow() {
     const outline = drag?.frame && drag.stage.querySelector(`rect[data-key="${drag.key}"]`);
-    if (outline) for (const [name, value] of Object.entries(drag.frame)) outline.setAttribute(name, value);
+    if (!outline) return;
+    // Hairlines are in a group that is moved as a whole.
+    const group = outline.matches("[data-hairline]") && outline.closest("g[transform]");
+    const { e: left = 0, f: top = 0 } = group ? group.transform.baseVal[0].matrix : {};
+    const frame = { ...drag.frame, x: drag.frame.x - left, y: drag.frame.y - top };
+    for (const [name, value] of Object.entries(frame)) outline.setAttribute(name, value);
   }
 
   function startDrag(stage, event, grabbed, kind) {

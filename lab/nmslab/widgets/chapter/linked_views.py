@@ -116,6 +116,8 @@ class LinkedViews(SceneEditor):
 
     def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
         self._only_zooms = {action["do"] for action in message["actions"]} == {"zoom"}
+        if not self._only_zooms:
+            self._results = None  # also if the batch is interrupted before its frame
         super()._receive(widget, message, buffers)
         self._only_zooms = False
 
