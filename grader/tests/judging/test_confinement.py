@@ -127,7 +127,10 @@ def test_it_cannot_start_a_process_or_leave_its_group(guarded, attempt):
     guarded(attempt)
 
 
-def test_nothing_outlives_its_turn(launcher):
+@pytest.mark.parametrize("kind", ["landlock", pytest.param("deno", marks=pytest.mark.slow)])
+@pytest.mark.heavy
+def test_nothing_outlives_its_turn(request, kind):
+    launcher = request.getfixturevalue(kind)
     with new_worker(launcher) as worker:
         assert worker.run("open('note', 'w'); import nmslab; nmslab.nms = 1") == ""
         worker.run("import threading, time; threading.Thread(None, time.sleep, args=[999]).start()")

@@ -248,7 +248,9 @@ class Judge:
         # In WebAssembly a function can also go wrong without an error: a 32-bit integer overflows,
         # or its own `except` hides a missing package.
         is_explained = best.state == "open" or any(
-            FITTED.id in tried.verdict.mistakes or self.dependencies.undefined(program)
+            FITTED.id in tried.verdict.mistakes
+            or self.dependencies.undefined(program)
+            or any(tried.errors.get(run) and run.own and not run.cell.ran for run in program)
             for program, tried in results
         )
         is_function = bool(self.lesson.withheld(test))
