@@ -1,16 +1,18 @@
 # Each target does its own set-up, inside this folder, from Python 3.11+ alone.
 PYTHON ?= python3
+TESTED_PYTHONS := >=3.11,<3.15
 UV := .tools/bin/uv
 BIN := .venv/bin
+INSTALL := $(UV) pip install --quiet --constraints constraints.txt --build-constraints constraints.txt
 DEBIAN_ROOT := [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release
 APT_INSTALL := apt-get update -qq \
 	&& DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends
 
-.PHONY: start solved quick lesson test test-platforms bench lint dev-tools browser
+.PHONY: start solved quick lesson test test-platforms bench lint constraints dev-tools browser
 
 # make start ARGS="my-folder --port 9000"
-start: $(UV)
-	$(UV) sync --inexact --no-dev
+start: $(UV) $(BIN)/python
+	$(INSTALL) --python .venv --editable .
 	$(BIN)/nmslab start $(ARGS)
 
 # The notebooks with their model answers, in nms-solved/. make solved ARGS="1-chapter"
@@ -36,7 +38,8 @@ test: lint browser
 	$(BIN)/nmsgrade build --check
 	$(PYTEST) $(ARGS)
 
-# Windows under Wine, Firefox, WebKit, JupyterHub, and the slow tests. It needs Debian and micromamba.
+# Windows under Wine, Firefox, WebKit, JupyterHub, the lowest and the newest versions of our
+# dependencies, and the slow tests. It needs Debian and micromamba.
 GECKO := .tools/gecko
 PROXY := .tools/proxy
 test-platforms: browser $(GECKO)/bin/geckodriver
@@ -58,7 +61,8 @@ $(GECKO)/bin/geckodriver:
 ONLY ?= *
 BENCH := .tools/bench
 bench: browser
-	UV_PROJECT_ENVIRONMENT=$(BENCH) $(UV) sync --inexact
+	$(UV) venv --quiet --allow-existing --python .venv $(BENCH)
+	$(INSTALL) --python $(BENCH) --editable . --group dev
 	$(UV) pip install --python $(BENCH) --requirements lab/benchmarks/peers.txt
 	@for script in lab/benchmarks/$(ONLY).py grader/benchmarks/$(ONLY).py; do \
 		if [ -f $$script ]; then echo "\n## $$script"; $(BENCH)/bin/python $$script || exit 1; fi; \
@@ -70,9 +74,17 @@ lint: dev-tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Renews constraints.txt with the newest versions that the two pyproject.toml files allow.
+# Without --no-config, it would leave out what pyproject.toml tells uv, but not pip, to skip.
+constraints: $(UV)
+	$(UV) pip compile --quiet --no-config --upgrade --universal --python-version 3.11 \
+		pyproject.toml grader/pyproject.toml --group dev --group constraints \
+		--no-emit-package nmslab --no-emit-package nmsgrade --no-annotate \
+		--custom-compile-command "make constraints" --output-file constraints.txt
+
 # Where Python may not write bytecode, each process of the tests would compile our code again.
-dev-tools: $(UV)
-	$(UV) sync --inexact
+dev-tools: $(UV) $(BIN)/python
+	$(INSTALL) --python .venv --editable . --group dev
 	@$(BIN)/python -m compileall -q lab/nmslab grader/nmsgrade
 
 # The tests use the `chromium` on the PATH, or else Playwright's own.
@@ -81,6 +93,11 @@ browser: dev-tools
 	|| { $(DEBIAN_ROOT) && $(APT_INSTALL) chromium; } \
 	|| $(BIN)/playwright install chromium $$([ "$$(id -u)" = 0 ] && echo --with-deps)
 
-$(UV):
+# If this computer has none of the tested Pythons, uv fetches one.
+$(BIN)/python: | $(UV)
+	$(UV) venv --quiet --clear --python "$(TESTED_PYTHONS)" .venv
+
+$(UV): constraints.txt
 	$(PYTHON) -m venv .tools
-	.tools/bin/python -m pip install --quiet --disable-pip-version-check "uv>=0.8,<1"
+	.tools/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+	@touch $@

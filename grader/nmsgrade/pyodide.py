@@ -23,6 +23,7 @@ from filelock import FileLock
 from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE_VERSION
 from platformdirs import user_cache_path
 
+from nmsgrade import constraints
 from nmsgrade.files import rename
 from nmsgrade.programs import call
 
@@ -30,7 +31,7 @@ LOCK = "pyodide-lock.json"
 CORE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", LOCK]
 LISTED = ["ipython", "jedi", "micropip", "typing-extensions"]  # at Pyodide's versions
 INSTALLED = ["anywidget", "comm", "ipywidgets", "psygnal"]  # at ours, as their JavaScript is
-UNLISTED = ["ipython-pygments-lexers>=1.1,<2", "msgspec>=0.23,<1", "numpy>=2.6,<2.7"]
+PINNED = ["ipython-pygments-lexers", "msgspec", "numpy"]  # at those of constraints.txt
 MODEL_READER = ("flatbuffers", "tflite")  # only the camera needs these
 COMPLETION = ("jedi", "parso")  # only the Tab key needs these
 UNUSED_SECONDS = 24 * 3600  # after which another version's folder is removed
@@ -39,7 +40,8 @@ NEVER_IMPORTED = re.compile(r"\.data/|/(tests|nbextension)/|_tests\.cpython|(/|\
 
 def fetched() -> Path:
     """The folder of Pyodide and the wheels. Only the first call needs the internet."""
-    wanted = [f"{name}=={version(name)}" for name in (*INSTALLED, *MODEL_READER)] + UNLISTED
+    wanted = [f"{name}=={version(name)}" for name in (*INSTALLED, *MODEL_READER)]
+    wanted += constraints.pins(PINNED, PYODIDE_PYTHON_VERSION)
     key = repr([PYODIDE_VERSION, LISTED, wanted]).encode()
     return cached("pyodide", key, lambda folder: _download(folder, wanted))
 

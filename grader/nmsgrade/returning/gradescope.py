@@ -9,6 +9,7 @@ from importlib.metadata import requires
 from pathlib import Path
 from typing import Any
 
+from nmsgrade import constraints
 from nmsgrade.authoring.lessons import SOLUTIONS
 from nmsgrade.authoring.zips import zipped
 from nmsgrade.errors import Refusal
@@ -33,9 +34,10 @@ set -euo pipefail
 cd "$(dirname "$0")"
 [ -f requirements.txt ] || cd /autograder/source
 python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; }
-python3 -m pip install --target tools uv
+tested=site-packages/nmsgrade/constraints.txt
+python3 -m pip install --target tools -c $tested uv
 tools/bin/uv venv --python '>=3.11,<3.14' venv
-tools/bin/uv pip install --python venv --compile-bytecode -r requirements.txt
+tools/bin/uv pip install --python venv --compile-bytecode -c $tested -r requirements.txt
 # The kernel that grades may lack Landlock, even if this one has it.
 export PYTHONPATH="$PWD/site-packages" XDG_CACHE_HOME="$PWD/cache"
 venv/bin/python -P -m nmsgrade.judging.deno.image
@@ -69,6 +71,7 @@ def write_zip(directory: Path, assignment: str, out: Path, confined: bool = True
     }
     files = {name: text.encode() for name, text in texts.items()} | files_in(folders)
     files |= {f"site-packages/{name}": data for name, data in added_files().items()}
+    files["site-packages/nmsgrade/constraints.txt"] = constraints.FILE.read_bytes()
     files[f"course/{course.SETTINGS}"] = (directory / course.SETTINGS).read_bytes()
     out.write_bytes(zipped(files))
     print(WHAT_TO_SET)
