@@ -36,6 +36,8 @@ def resolved(projects, *options):
     ],
 )
 def test_the_pins_need_no_compiler(system, projects, python):
+    if (system, python) == ("aarch64-pc-windows-msvc", "3.11"):
+        pytest.skip("PyYAML has wheels for Windows on Arm only from Python 3.12")
     target = f"--python-platform={system}", f"--python-version={python}"
     assert "numpy==" in resolved(projects, "--constraints=constraints.txt", *target)
 

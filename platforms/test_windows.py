@@ -37,6 +37,9 @@ WORKSHEET = (
     "Participant 1,Kővári Anna,,50\r\nParticipant 2,李明,,50\r\nParticipant 3,Con,,50\r\n"
 )
 SERVER = "--no-browser", "--port=0"
+TRY_TO_DELETE = """import os, sys
+try: os.remove(sys.argv[1])
+except PermissionError: print('read-only')"""
 
 
 class Console:
@@ -263,6 +266,19 @@ def test_mailed_work_with_an_endless_cell_is_graded_and_merged(course):
     assert "cannot tell LI from li" in grade("run", "mail", status=1)
     assert f"{LI} now has the work" in grade("merge", "li", LI)
     assert scores(course) == {ANNA: "44", LI: earned}
+
+
+def test_nbgraders_read_only_notebooks_are_replaced_and_removed(course):
+    """Stock nbgrader leaves them so. Unlike Linux, Windows refuses to replace such a file."""
+    folders = [course / "autograded" / student / ASSIGNMENT for student in (ANNA, LI)]
+    for folder in folders:
+        (folder / LESSON).chmod(0o444)
+    assert "read-only" in run("python", "-c", TRY_TO_DELETE, windows_path(folders[0] / LESSON))
+    grade("remove", LI)
+    assert not folders[1].exists()
+    shutil.rmtree(course / "results" / ASSIGNMENT / "cache")
+    grade("report")
+    assert scores(course) == {ANNA: "44"}
 
 
 def test_site_has_the_course_and_its_python(face_model):

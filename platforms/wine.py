@@ -120,7 +120,8 @@ def _install() -> None:
             _call(*build, folder=project)
         wheels = [windows_path(wheel) for wheel in Path(scratch).glob("*.whl")]
         _call(*pip, "uninstall", "--yes", "nmslab", "nmsgrade")
-        _call(*pip, "install", "--no-compile", *wheels)
+        tested = windows_path(CLONE / "constraints.txt")
+        _call(*pip, "install", "--no-compile", "--constraint", tested, "pytest", *wheels)
 
 
 def _call(*command: str | Path, folder: str | Path = HOME) -> str:

@@ -1,8 +1,9 @@
-"""Whatever the packages and the lessons import is declared, with both of its bounds."""
+"""Whatever the packages and the lessons import is declared, bounded and pinned."""
 
 import ast
 import sys
 import tomllib
+from collections import defaultdict
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+
+from nmsgrade import constraints, pyodide
 
 ROOT = Path(__file__).parents[2]
 
@@ -47,6 +50,25 @@ def test_each_import_is_declared_and_bounded(folder, project):
         name = canonicalize_name(distributions.get(module, [module])[0])
         assert name in needs, f"{folder} imports {module}"
         assert {bound.operator for bound in needs[name]} in ({">=", "<"}, {"=="}), name
+
+
+def test_the_constraints_are_bare_pins_within_the_declared_ranges():
+    """If this fails after a change to a pyproject.toml, run `make constraints`."""
+    lines = constraints.FILE.read_text(encoding="utf-8").splitlines()
+    pinned = defaultdict(list)
+    for pin in (Requirement(line) for line in lines if not line.startswith("#")):
+        [exactly] = pin.specifier
+        assert exactly.operator == "==", pin
+        pinned[pin.name].append(exactly.version)
+    groups = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]
+    for ranges in declared(""), declared("grader"), *map(bounds, groups.values()):
+        for name in ranges.keys() - {"nmslab", "nmsgrade"}:
+            assert pinned[name] and all(version in ranges[name] for version in pinned[name]), name
+
+
+def test_each_wheel_of_the_browser_has_one_pin():
+    pins = constraints.pins(pyodide.PINNED, pyodide.PYODIDE_PYTHON_VERSION)
+    assert [pin.partition("==")[0] for pin in pins] == pyodide.PINNED
 
 
 def test_conda_installs_the_same():

@@ -17,9 +17,7 @@ from nmslab import check, samples, widgets
 from nmslab.cli import main
 
 ROOT = SOLUTIONS.parent
-every_page = pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.stem
-)
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
@@ -52,7 +50,7 @@ def readers_files(tmp_path, monkeypatch):
     shutil.copytree(samples.TRUTH, tmp_path / "Annotations")
 
 
-@every_page
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_examples_run(page, readers_files):
     for block in blocks(page, "python"):
         namespace = {"my_nms": nmslab.nms, "sketch": widgets.Overlap(), "check": check}
@@ -74,10 +72,18 @@ def test_the_guides_exercise_accepts_its_answer(monkeypatch):
     assert check.nested_iou.judge({"iou": 1}).titles == ("it divides by the smaller box",)
 
 
-@every_page
+def anchors(page):
+    """The names that GitHub gives to the page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
 def test_the_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), target
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
 @pytest.mark.parametrize("name", nmslab.__all__)

@@ -15,6 +15,7 @@ HOLDS = {
     "nmslab": {"nmslab": ROOT / "lab/nmslab", "nmslab/course": ROOT / "course"},
     "nmsgrade": {"nmsgrade": ROOT / "grader/nmsgrade", "nmsgrade/solutions": ROOT / "solutions"},
 }
+SINGLE_FILES = {"nmsgrade": {"nmsgrade/constraints.txt"}}
 READ_A_SOLUTION = """
 from nmsgrade.authoring.lessons import SOLUTIONS
 from nmsgrade.judging.launcher import new_launcher
@@ -47,7 +48,7 @@ def contents(wheel):
 @pytest.mark.parametrize("name", HOLDS)
 def test_a_wheel_holds_all_its_files_and_no_others(wheels, name):
     files = {file for file in contents(wheels[name]) if ".dist-info/" not in file}
-    assert files == files_in(HOLDS[name]).keys()
+    assert files == files_in(HOLDS[name]).keys() | SINGLE_FILES.get(name, set())
 
 
 def test_the_learners_wheel_has_no_solution_or_hidden_test(wheels):
