@@ -1,0 +1,1 @@
+"""One widget for every function that gives a result for each box, or for each point."""
