@@ -43,9 +43,3 @@ def files_under(folder: Path, suffixes: tuple[str, ...]) -> list[str]:
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
         names += (prefix + n for n in files if n.lower().endswith(suffixes) and n[0] != ".")
     return sorted(names)
-
-
-def without_suffix(name: str) -> str:
-    """An image's name without its file type. Other dots, as in Roboflow's names, stay."""
-    name = name.replace("\\", "/")
-    return name.rpartition(".")[0] if name.lower().endswith(IMAGE_SUFFIXES) else name

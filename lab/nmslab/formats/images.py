@@ -1,8 +1,6 @@
 """Put both sides on one list of images."""
 
-import unicodedata
 import warnings
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +9,8 @@ import numpy as np
 from nmslab.definitions.boxes import iou
 from nmslab.definitions.coordinates import corners
 from nmslab.definitions.table import ImageInfo
-from nmslab.formats.files import IMAGE_SUFFIXES, files_under, without_suffix
+from nmslab.formats.files import IMAGE_SUFFIXES, files_under
+from nmslab.formats.image_names import as_id, paired, stem, without_suffix
 from nmslab.formats.raw import RawTable, distinct, recoded
 
 Pictures = dict[int, ImageInfo]
@@ -122,7 +121,7 @@ def _counterparts(truth: RawTable, found: RawTable) -> dict[int, int]:
     if ours and theirs and ours.items() >= theirs.items():
         return {old: old for old in theirs}
     if ours and theirs and found.kind != "results":
-        return _by_name(ours, theirs, truth.source, found.source)
+        return paired(ours, theirs, truth.source, found.source)
     named = bool(ours) and found.file_names  # then a file name counts for more than an id
     by_id = {}
     if truth.kind in WITH_IDS:
@@ -135,10 +134,10 @@ def _counterparts(truth: RawTable, found: RawTable) -> dict[int, int]:
         ):
             return by_id if named else _by_id_or_stem(truth, found, by_id, spelt)
     if named:
-        return _by_name(ours, theirs, truth.source, found.source)
-    ours = {old: _as_id(ours.get(old, str(old))) for old in truth.images}
-    theirs = {old: _as_id(theirs.get(old, str(old))) for old in found.images}
-    return max(by_id, _by_name(ours, theirs, truth.source, found.source), key=len)
+        return paired(ours, theirs, truth.source, found.source)
+    ours = {old: as_id(ours.get(old, str(old))) for old in truth.images}
+    theirs = {old: as_id(theirs.get(old, str(old))) for old in found.images}
+    return max(by_id, paired(ours, theirs, truth.source, found.source), key=len)
 
 
 def _by_id_or_stem(
@@ -174,47 +173,14 @@ def _names(images: Pictures) -> dict[int, str]:
     return names if all(names.values()) else {}
 
 
-def stem(name: str) -> str:
-    """An image's name in lower case, without its folders, file type or leading zeros."""
-    return _as_id(without_suffix(unicodedata.normalize("NFC", name)).rpartition("/")[2]).casefold()
-
-
-def _as_id(name: str) -> str:
-    """Ultralytics writes a file's stem as its id, and turns 000042 into 42."""
-    folders, slash, last = without_suffix(name).rpartition("/")
-    return f"{folders}{slash}{int(last)}" if last.isdecimal() else name
-
-
-def _by_name(ours: dict[int, str], theirs: dict[int, str], *sources: str) -> dict[int, int]:
-    """Names are compared without their file type. Folders and case count only where needed."""
-    sides = [
-        {old: without_suffix(unicodedata.normalize("NFC", name)).split("/") for old, name in side}
-        for side in (ours.items(), theirs.items())
-    ]
-    files = [{parts[-1] for parts in side.values()} for side in sides]
-    if not files[0] >= files[1] and all(len({*map(str.casefold, f)}) == len(f) for f in files):
-        sides = [{old: [*map(str.casefold, parts)] for old, parts in s.items()} for s in sides]
-    deepest = [max(map(len, side.values()), default=1) for side in sides]
-    for depth in range(1, min(deepest) + 1):
-        keys = [{"/".join(parts[-depth:]): old for old, parts in side.items()} for side in sides]
-        if all(len(key) == len(side) for key, side in zip(keys, sides, strict=True)):
-            return {old: keys[0][key] for key, old in keys[1].items() if key in keys[0]}
-    at = int(len(keys[0]) == len(ours))
-    name, count = Counter("/".join(p[-depth:]) for p in sides[at].values()).most_common(1)[0]
-    raise ValueError(
-        f"{sources[at]} has {count} images called {name!r}, and {sources[1 - at]} does not say "
-        "which is meant. Give the folder of one split, or rename the files."
-    )
-
-
 def _with_files(images: Pictures, folder: Path, add: bool) -> Pictures:
     """The images with their paths and sizes, and with `add` also those that only the folder has."""
     files = dict(enumerate(files_under(folder, IMAGE_SUFFIXES)))
     names = {old: picture.name or str(old) for old, picture in images.items()}
-    owner = _by_name(names, files, "the ground truth", str(folder))
+    owner = paired(names, files, "the ground truth", str(folder))
     if len(owner) < len(names):
-        as_ids = ({old: _as_id(name) for old, name in side.items()} for side in (names, files))
-        owner = _by_name(next(as_ids), next(as_ids), "the ground truth", str(folder)) | owner
+        as_ids = ({old: as_id(name) for old, name in side.items()} for side in (names, files))
+        owner = paired(next(as_ids), next(as_ids), "the ground truth", str(folder)) | owner
     if images and not owner:
         raise ValueError(
             f"{folder} has none of the images, such as {next(iter(names.values()))!r}. "

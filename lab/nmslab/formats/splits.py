@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from nmslab.definitions.table import ImageInfo
-from nmslab.formats.files import IMAGE_SUFFIXES, files_under, read_text, without_suffix
-from nmslab.formats.images import size_of, stem
+from nmslab.formats.files import IMAGE_SUFFIXES, files_under, read_text
+from nmslab.formats.image_names import stem, without_suffix
+from nmslab.formats.images import size_of
 from nmslab.formats.keys import note_unused
 from nmslab.formats.names import read_names, read_yaml
 from nmslab.formats.raw import RawTable

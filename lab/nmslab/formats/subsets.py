@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nmslab.formats.images import stem
+from nmslab.formats.image_names import stem
 from nmslab.formats.names import folders_near
 from nmslab.formats.raw import RawTable, distinct
 from nmslab.formats.splits import listed_images

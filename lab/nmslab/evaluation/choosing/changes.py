@@ -131,7 +131,7 @@ def _shared_images(a: Evaluation, b: Evaluation) -> tuple[list[Indices], int]:
     Ids can differ between the sides, since a detector may add images that have no label file. So
     an image is known by its first object, or else by its name, or else by its id.
     """
-    from nmslab.formats.files import without_suffix
+    from nmslab.formats.image_names import comparable
 
     sides = [(side, side.found.images | side.truth.images) for side in (a, b)]
     named = all(
@@ -148,6 +148,6 @@ def _shared_images(a: Evaluation, b: Evaluation) -> tuple[list[Indices], int]:
             if at in first_row:
                 keys.append(("row", first_row[at]))
             else:
-                keys.append(("image", without_suffix(known[image].name) if named else image))
+                keys.append(("image", comparable(known[image].name) if named else image))
         places.append(np.array([place.setdefault(key, len(place)) for key in keys], np.intp))
     return places, len(place)
