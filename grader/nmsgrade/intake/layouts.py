@@ -11,6 +11,7 @@ from zipfile import ZipFile, is_zipfile
 from nmsgrade.errors import Refusal
 from nmsgrade.intake import lms
 from nmsgrade.intake.entries import DAMAGE, Entry, by_top, inside, is_file, of_class_zip, of_folder
+from nmsgrade.intake.names import caseless
 from nmsgrade.intake.reading import OTHER_ARCHIVES, open_entry
 from nmsgrade.intake.students import (
     Submission,
@@ -155,7 +156,7 @@ def _labelled(groups: Groups) -> tuple[list[Submission], Groups]:
     labels = canvas | {top: label for top in groups if (label := lms.moodle(top))}
     people: dict[tuple[str, str, str], dict[str, lms.Label]] = {}
     for top, label in sorted(labels.items(), key=lambda item: item[1].upload):
-        key = label.lms, label.id, lms_student_id(label.name, "").casefold()
+        key = label.lms, label.id, caseless(lms_student_id(label.name, ""))
         people.setdefault(key, {})[top] = label
     rest = {top: group for top, group in groups.items() if top not in labels}
     return [_of_lms(own, groups) for own in people.values()], rest

@@ -97,6 +97,11 @@ def readable(name: str) -> str:
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
 
 
+def caseless(student: str) -> str:
+    """A student's id as a disk that ignores capitals sees it."""
+    return readable(student).casefold()
+
+
 def tidy(name: str) -> str:
     """A name to show."""
     return " ".join(readable(name).split())

@@ -11,7 +11,7 @@ from nmsgrade.errors import Refusal
 from nmsgrade.files import WINDOWS_DEVICE, is_allowed
 from nmsgrade.intake import reading
 from nmsgrade.intake.entries import Entry
-from nmsgrade.intake.names import readable
+from nmsgrade.intake.names import caseless, readable
 
 MOST_ID_BYTES = 120
 
@@ -71,9 +71,9 @@ def safe_student_id(name: str) -> str:
 
 def tell_apart(submissions: list[Submission]) -> None:
     """Tag all the ids that some disk would confuse, so that none inherits another's marks."""
-    counts = Counter(readable(one.student).casefold() for one in submissions)
+    counts = Counter(caseless(one.student) for one in submissions)
     for one in submissions:
-        if counts[readable(one.student).casefold()] > 1:
+        if counts[caseless(one.student)] > 1:
             one.student = _tagged(one.student, f"{one.lms}/{one.student}")
             one.notes.append("another student has the same name, but for capitals")
 
@@ -84,7 +84,7 @@ def refuse_unfit_ids(students: Iterable[str], ignores_case: bool) -> None:
     for student in students:
         if not is_allowed(student):
             raise Refusal(f"Windows allows no folder called {student!r}. Rename that hand-in.")
-        other = seen.setdefault(readable(student).casefold(), student)
+        other = seen.setdefault(caseless(student), student)
         if ignores_case and other != student:
             raise Refusal(
                 f"This disk cannot tell {student} from {other}, so nothing was graded. If they are "
