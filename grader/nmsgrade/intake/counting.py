@@ -4,11 +4,11 @@ This depends on the history alone, so the order in which downloads are run does 
 """
 
 import json
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from nmsgrade.intake import resubmission
 from nmsgrade.intake.course_assignment import SECRET, Assignment
 from nmsgrade.intake.history import Arrival, HandIn, content, gives_a_time_to, in_order
 from nmsgrade.intake.reading import Problems
@@ -127,11 +127,6 @@ def work_that_counts(hand_ins: Sequence[HandIn], assignment: Assignment) -> Work
     return found
 
 
-def is_about_resubmission(note: str) -> bool:
-    """Whether one of a student's notes only says which of their hand-ins counts."""
-    return bool(re.search(" counts, and not that in |(earlier work|each lesson) counts$", note))
-
-
 def _sorted_out(hand_ins: list[HandIn], assignment: Assignment) -> list[SortedHandIn]:
     def files(digests: Mapping[str, str]) -> dict[str, bytes]:
         return {name: content(assignment.results, hand_ins, key) for name, key in digests.items()}
@@ -226,8 +221,7 @@ def _passed_over(holders: list[SortedHandIn], newest: SortedHandIn, lesson: str)
     firsts = {one.version(lesson): one for one in reversed(holders)}
     del firsts[newest.version(lesson)]
     origins = ", ".join(sorted({one.hand_in.origin for one in firsts.values()}))
-    note = f"{lesson}: the work in {newest.hand_in.origin} counts, and not that in {origins}"
-    return [note] if firsts else []
+    return [resubmission.passed_over(lesson, newest.hand_in.origin, origins)] if firsts else []
 
 
 def _why_unread(history: list[SortedHandIn], lesson: str, lessons: list[str]) -> list[str]:
@@ -264,7 +258,5 @@ def _remarks(found: WorkThatCounts) -> list[str]:
         notes += [why for why in (*one.unread, *one.strays) if why not in found.problems]
     earlier = [lesson for lesson in found.source if lesson not in last.copies]
     if earlier and not last.hand_in.is_repair:
-        notes.append(
-            f"the newest hand-in has no answers to {', '.join(earlier)}, so earlier work counts"
-        )
+        notes.append(resubmission.not_sent_again(earlier))
     return list(dict.fromkeys(notes))

@@ -9,7 +9,7 @@ from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from nmsgrade.errors import Refusal
-from nmsgrade.intake import lms
+from nmsgrade.intake import lms, resubmission
 from nmsgrade.intake.entries import DAMAGE, Entry, by_top, inside, is_file, of_class_zip, of_folder
 from nmsgrade.intake.names import caseless
 from nmsgrade.intake.reading import OTHER_ARCHIVES, open_entry
@@ -47,7 +47,7 @@ def submissions_in(path: Path, assignment: str, lessons: list[str]) -> list[Subm
     for one in submissions:
         one.lessons = lessons
         if len(one.entries) > 1:
-            one.notes.append(f"{len(one.entries)} attempts; the last copy of each lesson counts")
+            one.notes.append(resubmission.several_attempts(len(one.entries)))
     return sorted(submissions, key=lambda one: (one.student.casefold(), one.student))
 
 

@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 from nmsgrade.files import digest
 from nmsgrade.gradebook import lateness, roster
-from nmsgrade.intake.counting import is_about_resubmission
+from nmsgrade.intake.resubmission import is_about_resubmission
 from nmsgrade.judging.results import Answer, Result
 from nmsgrade.memo import Memo
 from nmsgrade.returning import student_values

@@ -11,10 +11,11 @@ import pytest
 from downloads import ASSIGNMENT, canvas, moodle, packed, saved
 
 from nmsgrade.gradebook import course as courses
-from nmsgrade.intake import counting, submitted
+from nmsgrade.intake import submitted
 from nmsgrade.intake.counting import UNDATED, work_that_counts
 from nmsgrade.intake.history import History
 from nmsgrade.intake.layouts import submissions_in
+from nmsgrade.intake.resubmission import is_about_resubmission
 
 F1, F2, F3 = "F1_degenerate_iou", "F2_ap_invariance", "F3_soft_nms"
 NEW_NOTEBOOK = b'{\n "cells": [],\n "metadata": {},\n "nbformat": 4,\n "nbformat_minor": 5\n}\n'
@@ -92,7 +93,7 @@ def test_canvas_ids_tell_the_order_when_times_do_not(assignment, tmp_path):
     found = received(assignment, new, old)
     assert labels(found) == {F3: "new"}
     assert f"{F3}: the work in new.zip counts, and not that in old.zip" in found.notes
-    assert all(map(counting.is_about_resubmission, found.notes))
+    assert all(map(is_about_resubmission, found.notes))
 
 
 def test_the_lms_outranks_a_students_clock_and_may_go_back(assignment, tmp_path):
