@@ -8,6 +8,7 @@ from pathlib import Path
 from nmsgrade.judging.results import Answer, Result
 from nmsgrade.returning.files import write_published
 from nmslab.text import numbers
+from nmslab.text.tables import inert
 
 ABSENT = "missing: nothing was handed in"
 
@@ -42,8 +43,3 @@ def _cell(answers: Sequence[Answer]) -> str:
 def number(points: float | None) -> str:
     """Points to two decimals at most, and nothing for none."""
     return "" if points is None else numbers.number(round(points, 2))
-
-
-def inert(text: str) -> str:
-    """Text that no spreadsheet takes for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -17,3 +17,9 @@ def aligned(rows: Rows) -> str:
     return "\n".join(
         "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip() for row in cells
     )
+
+
+def inert(text: str) -> str:
+    """A cell of a CSV file, changed so that no spreadsheet takes it for a formula."""
+    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{text}" if is_formula else text

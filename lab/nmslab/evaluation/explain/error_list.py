@@ -12,6 +12,7 @@ from nmslab.definitions.errors import ERROR_TYPES
 from nmslab.evaluation.engine.metrics import Metrics
 from nmslab.evaluation.explain.errors import TRUE_POSITIVE, box_errors
 from nmslab.evaluation.explain.images import image_infos
+from nmslab.text.tables import inert
 
 HEADINGS = ["outcome", "type", "image_path", "xmin", "ymin", "xmax", "ymax", "label", "score"]
 
@@ -37,8 +38,8 @@ def errors_path(path: str | PathLike[str]) -> Path:
 def _rows(metrics: Metrics) -> Iterator[list[Any]]:
     """The false positives from the highest score down, and then the false negatives."""
     errors, claims, numbering = box_errors(metrics), metrics.claims(), metrics.numbering
-    images = [_as_text(info.name) for info in image_infos(metrics).values()]
-    names, types = list(map(_as_text, metrics.class_names)), errors.types.tolist()
+    images = [inert(info.name) for info in image_infos(metrics).values()]
+    names, types = list(map(inert, metrics.class_names)), errors.types.tolist()
     false = np.flatnonzero(errors.types != TRUE_POSITIVE)
     for at in false[np.argsort(-metrics.scores[errors.rows[false]], kind="stable")].tolist():
         row = errors.rows[at]
@@ -50,8 +51,3 @@ def _rows(metrics: Metrics) -> Iterator[list[Any]]:
         image, label = images[numbering.truth_image[row]], names[numbering.truth_class[row]]
         kind = ERROR_TYPES[aimed_at[row]] if row in aimed_at else "miss"
         yield ["false negative", kind, image, *metrics.truth.xyxy[row].round(6).tolist(), label, ""]
-
-
-def _as_text(name: str) -> str:
-    """A spreadsheet would run a name that starts like a formula."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
