@@ -13,6 +13,7 @@ from nmsgrade.intake.course_assignment import SECRET, Assignment
 from nmsgrade.intake.history import Arrival, HandIn, content, gives_a_time_to, in_order
 from nmsgrade.intake.reading import Problems
 from nmslab.notebooks.sorting import Copy, Work, sort_out
+from nmslab.text.tables import first_few
 
 # What can become of a hand-in, as `nmsgrade run` says it.
 REPLACES = "Newer work replaced earlier work"
@@ -254,7 +255,7 @@ def _remarks(found: WorkThatCounts) -> list[str]:
             notes += one.hand_in.notes
             unused = {data: name for name, data in one.unused.items() if data not in used}
             if names := sorted(unused.values()):
-                notes.append(f"no notebook uses {', '.join(names[:5])}{', ...' * bool(names[5:])}")
+                notes.append(f"no notebook uses {first_few(names)}")
         notes += [why for why in (*one.unread, *one.strays) if why not in found.problems]
     earlier = [lesson for lesson in found.source if lesson not in last.copies]
     if earlier and not last.hand_in.is_repair:

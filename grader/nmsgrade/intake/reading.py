@@ -11,6 +11,7 @@ from zipfile import BadZipFile, ZipFile
 from nmsgrade.intake import lms
 from nmsgrade.intake.entries import DAMAGE, Entry, of_zip
 from nmslab.notebooks.reading import MOST_BYTES
+from nmslab.text.tables import first_few
 
 MOST_STUDENT_BYTES = 150_000_000  # zips, and what comes out of them, together
 MOST_OTHER_BYTES = 50_000_000  # of modules, data and pictures, together
@@ -57,8 +58,7 @@ def read(attempts: list[list[Entry]], lessons: list[str]) -> SubmittedFiles:
         if _suffix(name) in EXPORTS and any(lesson in name for lesson in unseen)
     ]
     if instead := exported if names else reader.others:
-        listed = ", ".join(instead[:5]) + ", ..." * (len(instead) > 5)
-        reader.problems[f"handed in, but not a notebook: {listed}"] = instead
+        reader.problems[f"handed in, but not a notebook: {first_few(instead)}"] = instead
     return SubmittedFiles(found or [AttemptFiles()], reader.problems)
 
 

@@ -92,7 +92,9 @@ class Tick(OnAnswers, kw_only=True):
                 self.ask(sheet.share(mark), sheet)
                 own[id_] = self.seen_start, [_item(sheet, seen).id for seen in self.seen_items]
         for id_, (start, items) in own.items():
-            items = [other for other in items if other != item] + [item] * self.on
+            items = [other for other in items if other != item]
+            if self.on:
+                items.append(item)
             self.give(marks[id_], start, items, versions.get(id_))
 
 

@@ -65,7 +65,8 @@ class Session:
             return None
         answer, personal = self._listed[id_]
         html = as_html(answer.text, answer.pictures)
-        return {"version": answer.version, "html": html, "checks": answer.checks * personal}
+        checks = answer.checks if personal else []
+        return {"version": answer.version, "html": html, "checks": checks}
 
     def _refresh(self) -> None:
         for name in graded_assignments(self.directory):
@@ -133,7 +134,7 @@ class Session:
             row = vars(sheet.marks[id_]) | {"id": id_, "version": answer.version}
             row["share"] = sheet.share(sheet.marks[id_])
             del row["student"], row["comment_id"], row["automatic"]
-            equal = answer.version, answer.identity * personal
+            equal = answer.version, answer.identity if personal else ""
             row["group"] = groups.setdefault(equal, len(groups))
             rows.append(row | {"name": answer.name} if request.names else row)
         others = [

@@ -91,7 +91,7 @@ def concerns(
     def remarked(heading: str) -> Rows:
         return rows(lambda r: [r.remarks[heading]] if heading in r.remarks else [])
 
-    numbers = rows(lambda r: [f"`{r.identity}`"] * bool(r.identity))
+    numbers = rows(lambda r: [f"`{r.identity}`"] if r.identity else [])
     similar = similar_answers(results, sources, memo)
     models = student_values.model_values(sources)
     found = [
@@ -118,7 +118,7 @@ def concerns(
         ),
         Concern(
             "Blank",
-            rows(lambda r: ["No question is answered."] * _is_blank(r)),
+            rows(lambda r: ["No question is answered."] if _is_blank(r) else []),
             "The student may have handed in the wrong copy, or may not have saved their work.",
             is_personal=True,
         ),
@@ -164,9 +164,10 @@ def concerns(
             is_personal=True,
         ),
         Concern(
-            lateness.LATE, rows(lambda r: [r.remarks.get(lateness.LATE, "by the LMS")] * r.late)
+            lateness.LATE,
+            rows(lambda r: [r.remarks.get(lateness.LATE, "by the LMS")] if r.late else []),
         ),
-        Concern("Not handed in", rows(lambda r: [", ".join(r.missing)] * bool(r.missing))),
+        Concern("Not handed in", rows(lambda r: [", ".join(r.missing)] if r.missing else [])),
         Concern("Handed in more than once", rows(lambda r: filter(is_about_resubmission, r.notes))),
         Concern("Repaired", rows(lambda r: filterfalse(is_about_resubmission, r.notes))),
     ]
@@ -191,9 +192,11 @@ def _low_scores(results: Sequence[Result]) -> Iterator[tuple[float, str, str]]:
         earned, out_of = sum(a.score or 0 for a in marked), sum(a.points for a in marked)
         if out_of and earned < LOW * out_of:
             words = f"Earned {number(earned)} of {points(out_of)}"
-            words += " so far" * (len(marked) < len(result.answers))
+            if len(marked) < len(result.answers):
+                words += " so far"
             blank = sum(answer.points for answer in marked if not attempted(answer))
-            words += f", and did not attempt work worth {points(blank)}" * (0 < blank < out_of)
+            if 0 < blank < out_of:
+                words += f", and did not attempt work worth {points(blank)}"
             yield earned / out_of, result.student, words
 
 

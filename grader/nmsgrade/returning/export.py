@@ -16,6 +16,7 @@ from nmsgrade.returning import columns
 from nmsgrade.returning.feedback_zip import write_feedback
 from nmsgrade.returning.grades import number
 from nmsgrade.returning.worksheet import WorksheetCopy
+from nmslab.text.tables import first_few
 
 
 @dataclass(frozen=True)
@@ -110,8 +111,7 @@ def export(
     if waiting:
         lines.append(
             f"Left as it was, with written answers pending ({len(waiting)}): "
-            f"{', '.join(waiting[:5])}{', …' * (len(waiting) > 5)}. "
-            "--partial exports the points so far."
+            f"{first_few(waiting)}. --partial exports the points so far."
         )
     lines += sorted(notes) + _one_sided(results, table, pairs)
     if data.decode(errors="ignore").encode() != data:

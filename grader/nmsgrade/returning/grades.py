@@ -18,14 +18,16 @@ def write_grades(results: Sequence[Result], path: Path, absent: Sequence[str] = 
     ids = list(dict.fromkeys(answer.id for result in results for answer in result.answers))
     text = io.StringIO()
     table = csv.writer(text)
-    late = any(result.penalty for result in results)
-    header = ["student", "status", "score", "max_score", *map(inert, ids)] + ["late_penalty"] * late
+    header = ["student", "status", "score", "max_score", *map(inert, ids)]
     rows = {
         result.student: [result.status, number(result.score), number(result.max_score)]
         + [_cell([answer for answer in result.answers if answer.id == id_]) for id_ in ids]
-        + [number(result.penalty)] * late
         for result in results
     }
+    if any(result.penalty for result in results):
+        header.append("late_penalty")
+        for result in results:
+            rows[result.student].append(number(result.penalty))
     most = number(max((result.max_score for result in results), default=None))
     rows |= {student: [ABSENT, "", most] + [""] * (len(header) - 4) for student in absent}
     table.writerow(header)

@@ -35,7 +35,7 @@ def feedback_page(result: Result, assignment: str, sources: Sources, path: Path)
 
 def points(amount: float) -> str:
     """Such as "1 point" or "2.5 points"."""
-    return f"{number(amount)} point{'s' * (number(amount) != '1')}"
+    return "1 point" if number(amount) == "1" else f"{number(amount)} points"
 
 
 def _grouped(items: Iterable[Any], attribute: str) -> dict[str, list[Any]]:

@@ -76,7 +76,7 @@ class Cause:
         written for the student, and is now read by the instructor."""
         [(title, _)] = self.titles.most_common(1)
         title = re.sub(r"\byou(r?)\b(?!`)", lambda you: "their" if you[1] else "they", title)
-        return title + ", or the like" * (len(self.titles) > 1)
+        return f"{title}, or the like" if len(self.titles) > 1 else title
 
 
 @dataclass

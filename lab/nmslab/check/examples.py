@@ -80,12 +80,14 @@ def of_function(exercise: Function, id_: str) -> Example | None:
             rule = basic.in_full or (task if ONLY_PRAISE.search(basic.holds) else basic.holds)
         with suppress(ValueError, ArithmeticError):  # it lies outside what the picture shows
             pictures.append(exercise.draw(case, got.value))
-    returns = [f"It returns {contract.returns}."] * (contract.returns != Contract.returns)
+    given = [task]
+    if contract.returns != Contract.returns:  # the default says nothing
+        given.append(f"It returns {contract.returns}.")
     return Example(
         mistake.title,
         rule,
         f"What should `{exercise.id}` return here?",
-        (task, *returns),
+        tuple(given),
         _shown(prepared.expected),
         "an error" if got.failure else _shown(got.value),
         exercise.narrate(case),

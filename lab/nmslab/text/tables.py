@@ -23,3 +23,9 @@ def inert(text: str) -> str:
     """A cell of a CSV file, changed so that no spreadsheet takes it for a formula."""
     is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{text}" if is_formula else text
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    """The first names with commas between them, and dots if there are more."""
+    listed = ", ".join(names[:most])
+    return f"{listed}, ..." if len(names) > most else listed

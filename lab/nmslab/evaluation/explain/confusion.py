@@ -50,7 +50,8 @@ class Confusion:
         confused, boxes = np.zeros((2, none + 1))
         for (real, said), amount in self.cells.items():
             boxes[real] += amount
-            confused[[real, said]] += amount * (real != said and none not in (real, said))
+            if real != said and none not in (real, said):
+                confused[[real, said]] += amount
         chosen = np.lexsort((-boxes[:none], -confused[:none]))[:most]
         place = np.full(none + 1, most)
         place[chosen], place[none] = np.arange(most), most + 1
