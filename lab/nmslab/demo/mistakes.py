@@ -12,7 +12,7 @@ from nmslab.demo.deck import HERE, slide_words
 from nmslab.drawing import pictures
 from nmslab.drawing.stage import Mark
 from nmslab.scenes import box_name
-from nmslab.text.html import Markup, join, tag, with_code
+from nmslab.text.html import Markup, join, tag, whole_page, with_code
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:"
 # By function: the arguments that hold the corners of boxes in one image, besides `gt_boxes`.
@@ -58,19 +58,12 @@ def mistakes_page(title: str, scenes: Sequence[tuple[str, str, Example]]) -> str
             main = tag("main", tag("div", asked, beside), data_asked=not click)
             frames.append({"html": join(words, main), "shows": "", "at": (scene, click)})
     data = json.dumps(frames).replace("<", "\\u003c")
-    head = join(
-        Markup('<meta charset="utf-8">'),
-        Markup(f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'),
-        Markup('<meta name="viewport" content="width=device-width, initial-scale=1">'),
-        tag("title", title),
-        tag("style", _text_of("deck.css", "mistakes.css")),
-    )
     body = join(
         tag("div", tag("div", tag("div", id="words"), class_="nms-slide"), class_="nms-lecture"),
         tag("script", Markup(data), type="application/json", id="frames"),
         tag("script", _text_of("deck.js", "mistakes.js"), type="module"),
     )
-    return f"<!doctype html>\n{tag('html', tag('head', head), tag('body', body), lang='en')}\n"
+    return whole_page(title, body, style=_text_of("deck.css", "mistakes.css"), policy=POLICY)
 
 
 def _text_of(*files: str) -> Markup:

@@ -37,6 +37,18 @@ def tag(element: str, /, *children: Any, **attributes: Any) -> Markup:
     return Markup("".join([f"<{element}", *written, ">", *map(_markup, children), end]))
 
 
+def whole_page(title: str, body: Any, *, style: str, policy: str) -> str:
+    """A web page in one file. `policy` is its content security policy: what it may load or run."""
+    head = [
+        Markup('<meta charset="utf-8">'),
+        Markup('<meta name="viewport" content="width=device-width,initial-scale=1">'),
+        Markup(f'<meta http-equiv="Content-Security-Policy" content="{policy}">'),
+        tag("title", title),
+        tag("style", Markup(style)),
+    ]
+    return "<!doctype html>" + tag("html", tag("head", head), tag("body", body), lang="en")
+
+
 def as_part(shapes: Sequence[str]) -> Markup:
     """Many SVG shapes, none of them a group. A widget sends only those that have changed."""
     return Markup(f"{PART}{BETWEEN.join(shapes)}</g>")

@@ -7,13 +7,9 @@ from typing import Any
 
 from nmslab.evaluation import Evaluation
 from nmslab.evaluation.report import gallery, sections
-from nmslab.text.html import Markup, join, tag
+from nmslab.text.html import tag, whole_page
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-HEAD = Markup(
-    '<meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">'
-    f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
-)
 
 
 def report_page(
@@ -48,9 +44,8 @@ def document(title: str, opening: Any, parts: dict[str, Any]) -> str:
         tag("header", tag("h1", title), opening, tag("nav", links)),
         [tag("section", part, id=f"part-{place}") for place, part in enumerate(parts.values())],
     ]
-    style = Markup(files(__package__).joinpath("report.css").read_text(encoding="utf-8"))
-    head = tag("head", HEAD, tag("title", title), tag("style", style))
-    return join(Markup("<!doctype html>"), tag("html", head, tag("body", body), lang="en"))
+    style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
+    return whole_page(title, body, style=style, policy=POLICY)
 
 
 def write_report(result: Evaluation, path: str | PathLike[str], **options: Any) -> None:
