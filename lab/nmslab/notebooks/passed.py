@@ -2,11 +2,11 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from hashlib import sha256
 from pathlib import Path
 
+from nmslab.notebooks.digest import digest
 from nmslab.notebooks.progress import visible_score
 from nmslab.notebooks.reading import COURSE
 from nmslab.notebooks.running.local import LocalLauncher
@@ -25,11 +25,11 @@ def passed_checks(
     """
     cache, found = _load(course / CACHE), {}
     files = sorted([*LIBRARY.rglob("*.py"), *COURSE.glob("[!.]*/*.ipynb")])
-    library = _digest([sys.version.encode(), *(path.read_bytes() for path in files)])
+    library = digest(sys.version.encode(), *(path.read_bytes() for path in files))
     with closing(LocalLauncher()) as launcher:
         for lesson, copies in work.items():
             parts = (part for copy in copies for part in (copy.data, *copy.files.values()))
-            key = _digest([library.encode(), *parts])
+            key = digest(library.encode(), *parts)
             match cache.get(lesson):
                 case [stored, int(best), int(passed)] if stored == key:
                     pass
@@ -45,10 +45,6 @@ def passed_checks(
                             (course / CACHE).write_text(json.dumps(cache), encoding="utf-8")
             found[lesson] = copies[best], passed
     return found
-
-
-def _digest(parts: Iterable[bytes]) -> str:
-    return sha256(b"".join(sha256(part).digest() for part in parts)).hexdigest()
 
 
 def _load(path: Path) -> dict[str, object]:
