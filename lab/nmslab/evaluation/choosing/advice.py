@@ -12,7 +12,7 @@ from nmslab.evaluation.choosing import pages
 from nmslab.evaluation.choosing.paired import Difference
 from nmslab.evaluation.choosing.suppressing import Suppression
 from nmslab.evaluation.engine.conventions import Convention
-from nmslab.evaluation.report.sections import rows_table
+from nmslab.evaluation.report.sections import part, rows_table
 from nmslab.text.html import tag
 from nmslab.text.numbers import count, decimal
 from nmslab.text.tables import Rows, aligned
@@ -187,17 +187,17 @@ class Tuning:
         """Write the advice, the held-out test, the sweep and the code as one web page."""
         better = "Higher" if self.goal == "mAP" else "Each has its cheapest score threshold. Lower"
         parts = {
-            "Test": pages.part(
+            "Test": part(
                 "Is it better than the default?",
                 "These images had no part in the search. They can only turn a change down.",
                 rows_table(self.held_out_rows()),
             ),
-            "Code": pages.part(
+            "Code": part(
                 "How do I use it?",
                 "Run this on the NumPy arrays of each image.",
                 tag("pre", self.code),
             ),
-            "Sweep": pages.part(
+            "Sweep": part(
                 "What was tried?",
                 f"These numbers are from the choosing half. {better} is better. A plainer setting "
                 "stays unless another gains more than chance could easily give.",

@@ -16,7 +16,7 @@ from nmslab.evaluation.choosing.paired import Difference
 from nmslab.evaluation.explain.errors import box_errors
 from nmslab.evaluation.explain.groups import FEWEST
 from nmslab.evaluation.report import picture
-from nmslab.evaluation.report.sections import CLASSES_IN_VIEW, class_table, rows_table
+from nmslab.evaluation.report.sections import CLASSES_IN_VIEW, class_table, part, rows_table
 from nmslab.text.html import Markup, tag
 from nmslab.text.numbers import count, decimal
 from nmslab.text.tables import Rows, aligned
@@ -116,7 +116,7 @@ class Comparison(Changes):
             f"mAP is {decimal(found.a)} for A and {decimal(found.b)} for B. "
             f"95% interval of the change: {found.span}, from {self.resamples} paired resamples."
         )
-        errors = pages.part(
+        errors = part(
             "Which errors changed?",
             "A type's cost is how much mAP would rise if you fixed only that type, so a cost that "
             "falls is good for B. These changes have no interval, and do not add up.",
@@ -176,7 +176,7 @@ def _classes(result: Comparison) -> Markup:
     )
     order = sorted(ranked[:CLASSES_IN_VIEW]) + sorted(ranked[CLASSES_IN_VIEW:])
     bars = [_whisker(one, reach) for one in changes]
-    return pages.part(
+    return part(
         "Which classes changed?",
         "An interval is blue if it leaves out 0. About one class in twenty does that by chance "
         f"alone. A class needs objects in {FEWEST} independent images to get an interval.",
@@ -204,7 +204,7 @@ def _whisker(one: Difference, reach: float) -> Markup:
 def _images(result: Comparison) -> Markup:
     question, pairs = "On which images do they differ most?", result.differing_images()
     if not pairs:
-        return pages.part(question, "At their best thresholds, each image has equally many errors.")
+        return part(question, "At their best thresholds, each image has equally many errors.")
     thresholds, shown = result.score_thresholds, []
     results = result.a.uncapped, result.b.uncapped
     box_types = [box_errors(side) for side in results]
@@ -218,7 +218,7 @@ def _images(result: Comparison) -> Markup:
             halves.append(tag("div", heading, drawn))
         shown.append(tag("div", halves, class_="pair"))
     a, b = ("nothing" if least == inf else f"scores from {least:.4g}" for least in thresholds)
-    return pages.part(
+    return part(
         question,
         f"Each detector has the score threshold at which it makes the fewest errors: A keeps {a}, "
         f"and B keeps {b}. A dashed box is a false positive. A dotted, shaded box is a false "

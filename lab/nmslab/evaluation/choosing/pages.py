@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any
 
 from nmslab.evaluation.engine.conventions import Convention
 from nmslab.evaluation.explain.bridge import wording
@@ -23,10 +22,6 @@ def opening(basis: str, number: str, answer: str, facts: str, notes: Sequence[st
         tag("div", tag("strong", number) if number else None, words, class_="score"),
         [tag("p", tag("b", "Note: "), note, style="margin:12px 0 0") for note in notes],
     )
-
-
-def part(question: str, words: str, *content: Any) -> Markup:
-    return join(tag("h2", question), tag("p", words), *content)
 
 
 def under(rules: Convention) -> str:

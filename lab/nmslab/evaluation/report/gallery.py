@@ -10,7 +10,8 @@ from nmslab.evaluation import Evaluation
 from nmslab.evaluation.explain.curves import ClassCurve
 from nmslab.evaluation.explain.errors import box_errors
 from nmslab.evaluation.report import picture
-from nmslab.text.html import Markup, join, tag
+from nmslab.evaluation.report.sections import part
+from nmslab.text.html import Markup, tag
 from nmslab.text.numbers import count, decimal
 
 MOST_CURVES = 12
@@ -29,15 +30,14 @@ def curves(result: Evaluation, score_threshold: float) -> Markup:
     for heading, group in groups.items():
         figures = [_curve(result.curve(result.class_names[at]), score_threshold) for at in group]
         parts += [tag("h3", heading) if heading else None, tag("div", figures, class_="curves")]
-    return join(
-        tag("h2", "Where is precision lost?"),
-        tag(
-            "p",
+    return part(
+        "Where is precision lost?",
+        [
             f"Precision against recall at IoU {result.convention.iou_thresholds[0]:g}. The blue "
             "line is the envelope, and the orange ring is the cheapest threshold. ",
             tag("code", "result.curve(name)"),
             " gives the curve of any class.",
-        ),
+        ],
         parts,
     )
 
@@ -65,9 +65,9 @@ def worst_images(
 ) -> Markup:
     """The costliest images at the threshold, and how to open one."""
     worst = result.worst_images(6, miss_cost, false_alarm_cost, score_threshold)
-    heading = tag("h2", "Which images have the worst errors?")
+    heading = "Which images have the worst errors?"
     if not worst:
-        return join(heading, tag("p", "At the cheapest threshold, no error has a cost."))
+        return part(heading, "At the cheapest threshold, no error has a cost.")
     errors = box_errors(result.uncapped)
     figures = [picture.figure(result.uncapped, errors, one, score_threshold) for one in worst]
     kept = "keeps no detection" if score_threshold == inf else f"is {score_threshold}"
@@ -75,14 +75,11 @@ def worst_images(
         f"import nmslab\nfrom nmslab import widgets\n\nresult = {call}\n"
         f"widgets.Workbench(result.scene({worst[0].image!r}), nms_threshold=1)"
     )
-    return join(
+    return part(
         heading,
-        tag(
-            "p",
-            f"These images' errors cost most at the cheapest threshold, which {kept}. "
-            "A dashed box is a false positive. A dotted, shaded box is a false negative, and its "
-            "type says why it was not found. Point at a box to see its class and score.",
-        ),
+        f"These images' errors cost most at the cheapest threshold, which {kept}. "
+        "A dashed box is a false positive. A dotted, shaded box is a false negative, and its "
+        "type says why it was not found. Point at a box to see its class and score.",
         picture.legend(),
         tag("div", figures, class_="pair"),
         tag("h3", "Open an image in the workbench"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -50,6 +51,11 @@ TILES = {  # what each of COCO's numbers means
 }
 
 
+def part(question: str, words: Any, *content: Any) -> Markup:
+    """A part of a page: a question as its heading, a paragraph, and what answers the question."""
+    return join(tag("h2", question), tag("p", words), *content)
+
+
 def overview(result: Evaluation) -> Markup:
     """What was judged, the score, and how sure it is."""
     rules, spread = result.convention, result.interval()
@@ -91,14 +97,11 @@ def errors(result: Evaluation) -> Markup:
     facts = {worst: f"The costliest type is {worst}."} if found.counts[worst] else {}
     if worst != "localisation" and (loose := found.mean_ap - result.uncapped.mean_ap) > most:
         facts["localisation"] = f"At the higher IoU thresholds, loose boxes cost {decimal(loose)}."
-    return join(
-        tag("h2", "Which errors cost the most AP?"),
-        tag(
-            "p",
-            f"At IoU {found.iou:g}, with every detection, mAP is {decimal(found.mean_ap)}. A "
-            "type's cost is how much mAP would rise if only that type were fixed. A real repair "
-            "can gain less or more. You cannot add these costs together.",
-        ),
+    return part(
+        "Which errors cost the most AP?",
+        f"At IoU {found.iou:g}, with every detection, mAP is {decimal(found.mean_ap)}. A "
+        "type's cost is how much mAP would rise if only that type were fixed. A real repair "
+        "can gain less or more. You cannot add these costs together.",
         rows_table([headings, *described], [_bar(found.costs[row[0]] / most) for row in rows]),
         [
             tag(
@@ -123,17 +126,16 @@ def threshold(point: OperatingPoint, miss_cost: float, false_alarm_cost: float) 
         "false negatives": str(point.misses),
         "total cost": f"{point.cost:.10g}",
     }
-    return join(
-        tag("h2", "Which score threshold is cheapest?"),
-        tag(
-            "p",
+    return part(
+        "Which score threshold is cheapest?",
+        [
             f"Here a false negative costs {miss_cost:g}, and a false positive costs "
             f"{false_alarm_cost:g}. Set your own costs with ",
             tag("code", "--miss-cost"),
             " and ",
             tag("code", "--false-alarm-cost"),
             ". The threshold was chosen on these images, so test it on others.",
-        ),
+        ],
         _tiles(numbers, "operating"),
     )
 
@@ -141,9 +143,9 @@ def threshold(point: OperatingPoint, miss_cost: float, false_alarm_cost: float) 
 def classes(result: Evaluation) -> Markup:
     """Every class. Only the most common are shown at first."""
     order = np.argsort(-result.objects, kind="stable").tolist()
-    return join(
-        tag("h2", "How good is each class?"),
-        tag("p", "The most common come first. A class without objects does not count in mAP."),
+    return part(
+        "How good is each class?",
+        "The most common come first. A class without objects does not count in mAP.",
         class_table(class_rows(result), order, [*map(_bar, result.class_aps)], "AP"),
     )
 
@@ -177,10 +179,9 @@ def confusion(found: Confusion) -> Markup:
             cells.append(tag("td", amount, style=shade, title=meaning) if amount else tag("td"))
         lines.append(tag("tr", tag("th", tag("div", real, title=real)), cells))
     many, mistakes = len(found.names) > CLASSES_IN_VIEW, found.mistakes()
-    return join(
-        tag("h2", "Which classes are confused?"),
-        tag(
-            "p",
+    return part(
+        "Which classes are confused?",
+        [
             "A row is the real class, and a column is the detected class. The boxes match at IoU "
             f"{found.iou:g}, and scores from {found.score_threshold:g} are kept. A darker cell is "
             "a larger share of its row.",
@@ -188,7 +189,7 @@ def confusion(found: Confusion) -> Markup:
             "the matches among all other classes, whether right or wrong."
             if many
             else None,
-        ),
+        ],
         tag("div", tag("table", lines, class_="matrix"), class_="table"),
         [tag("h3", "The most common confusions"), tag("div", rows_table(mistakes), class_="pair")]
         if many and len(mistakes) > 1
@@ -204,14 +205,11 @@ def conventions(result: Evaluation) -> Markup:
         if rules != result.convention
         and not (result.truth.normalised and rules.pixels == "inclusive")
     ]
-    return join(
-        tag("h2", "Why does my framework say otherwise?"),
-        tag(
-            "p",
-            "The boxes stay the same, and one rule changes in each row. Rules that change nothing "
-            "here are left out. "
-            "The effect of a rule depends on which rules were changed before it.",
-        ),
+    return part(
+        "Why does my framework say otherwise?",
+        "The boxes stay the same, and one rule changes in each row. Rules that change nothing "
+        "here are left out. "
+        "The effect of a rule depends on which rules were changed before it.",
         tag("div", [_bridge(one) for one in bridges(result, targets)], class_="pair"),
     )
 
