@@ -94,7 +94,7 @@ def _likelier(yolo: RawTable, general: RawTable, box_format: str | None, folder:
         yolo.refuse(beyond, f"is not in fractions of the image, as YOLO's are. {ASK_FORMAT}")
         if not yolo.numbered:
             raise ValueError(f"{yolo.source} has class names, where YOLO has numbers. {ASK_FORMAT}")
-        if yolo.scores is not None and yolo.scores.max() > 1 and not (yolo.scores % 1).any():
+        if yolo.scores is not None and _are_like_ids(yolo.scores):
             warnings.warn(
                 f"{yolo.source} has whole numbers where YOLO has scores. If they are a tracker's "
                 "ids, this AP means nothing: save the boxes with `predict` and save_conf=True.",
@@ -113,9 +113,15 @@ def _likelier(yolo: RawTable, general: RawTable, box_format: str | None, folder:
     return yolo if not _astray(yolo) and _astray(general) > len(beyond) / 20 else general
 
 
+def _are_like_ids(scores: Floats) -> bool:
+    """Whether all are whole numbers, and some are above 1."""
+    return bool(np.isfinite(scores).all() and scores.max() > 1 and not (scores % 1).any())
+
+
 def _astray(raw: RawTable) -> int:
     """How many normalised boxes are inverted, or well outside the image."""
-    left, top, right, bottom = corners(np.asfortranarray(raw.numbers), raw.box_format).T
+    with np.errstate(invalid="ignore"):  # an infinite number is refused later, with its line
+        left, top, right, bottom = corners(np.asfortranarray(raw.numbers), raw.box_format).T
     across = (left >= -0.05) & (left <= right) & (right <= 1.05)
     return int(np.count_nonzero(~(across & (top >= -0.05) & (top <= bottom) & (bottom <= 1.05))))
 
