@@ -87,7 +87,10 @@ def read(path: Path, encoding: str | None = None) -> ClassList:
 
 
 def _of_moodle(sheet: Worksheet) -> ClassList:
-    """Its lateness allows for Moodle's extensions and overrides."""
+    """The class list in Moodle's worksheet.
+
+    Its lateness allows for Moodle's extensions and overrides.
+    """
     table, people, unread = sheet.table, [], []
     kinds, identity = _kinds(table), sheet.identity
     due = (sheet.cell(row, "status") + sheet.cell(row, "due date") for row in table.students)
@@ -142,7 +145,10 @@ def _of_list(path: Path, text: str) -> ClassList:
 
 
 def _listed(kinds: list[str], row: Row) -> Enrolled:
-    """`Name` is a part of the name if it stands beside only one of the other parts."""
+    """The person in one row of a table with headings.
+
+    `Name` is a part of the name if it stands beside only one of the other parts.
+    """
     cells = dict(zip(kinds, row, strict=False))
     first, name, last, id_ = (tidy(cells.get(kind, "")) for kind in ("first", "name", "last", "id"))
     if not name or not (first and last):

@@ -76,7 +76,7 @@ class WorkThatCounts:
         return list(dict.fromkeys(why for whys in self.unread.values() for why in whys))
 
     def arrivals(self, lesson: str) -> list[list[Arrival]]:
-        """Each time that each version of it came. The version that counts is the last."""
+        """For each version of the lesson, the times at which it came. The last version counts."""
         versions: dict[object, list[Arrival]] = {}
         own: list[Arrival] = []
         for one in self.history:
@@ -93,7 +93,7 @@ class WorkThatCounts:
         return [*versions.values(), counting]
 
     def fate(self, hand_in: HandIn) -> str:
-        """What became of it, if that is worth a word."""
+        """What became of a hand-in, or "" if there is nothing to report."""
         place, own = next((n, one) for n, one in enumerate(self.history) if one.hand_in is hand_in)
         if self.source and not own.copies:
             return NO_LESSON

@@ -43,12 +43,12 @@ class Assignment:
 
     @cached_property
     def version(self) -> str:
-        """It changes with the version of any lesson."""
+        """A fingerprint that changes with the version of any lesson."""
         return digest(ascii(self.versions).encode())
 
     @cached_property
     def points(self) -> dict[str, float]:
-        """Of each graded cell, by `lesson/cell`."""
+        """The points of each graded cell, by `lesson/cell`."""
         return {
             f"{name}/{cell.grade_id}": cell.points
             for name, lesson in self.lessons.items()

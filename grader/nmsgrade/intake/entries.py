@@ -111,7 +111,10 @@ def _walk(folder: Path, above: tuple[str, ...]) -> Iterator[Entry]:
 
 
 class _ShortIndex(io.BufferedReader):
-    """ZipFile loads a table of contents in one read, however long. This stops it beforehand."""
+    """A file that refuses a zip's table of contents if that is too long.
+
+    ZipFile would load it all in one read.
+    """
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size and size > MOST_INDEX_BYTES:
@@ -161,7 +164,10 @@ def _obstacle(member: ZipInfo) -> str:
 
 
 def _decoded_name(member: ZipInfo) -> str:
-    """macOS writes UTF-8 without saying so, and some Windows tools put it in an extra field."""
+    """The name of a zip's entry.
+
+    macOS writes UTF-8 without saying so, and some Windows tools put it in an extra field.
+    """
     if member.flag_bits & UTF8_FLAG:
         return member.filename
     raw, extra = member.orig_filename.encode("cp437"), member.extra

@@ -54,7 +54,10 @@ class GradeFile:
         return all(map(TIME.fullmatch, self.cells(column) - {blank}))
 
     def moodles_grades(self) -> int | None:
-        """In every language, one maximum or scale follows the grade, and then words and a time."""
+        """The column of the grades, if it can be told.
+
+        In every language, the next columns hold one maximum or scale, then words, and then a time.
+        """
         width = len(self.rows[0])
         for column in range(self.id_column + 1, width - 3):
             maximum, *others = self.cells(column + 1)
@@ -85,7 +88,10 @@ def number(cell: str) -> float | None:
 
 
 def text_of(path: Path, encoding: str | None) -> str:
-    """With its byte-order mark, if UTF-8. Bytes of an unknown code page are kept as surrogates."""
+    """The file's text.
+
+    UTF-8 keeps its byte-order mark, and the bytes of an unknown code page are kept as surrogates.
+    """
     with path.open("rb") as file:
         data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
@@ -132,7 +138,10 @@ def _canvas(table: GradeFile) -> GradeFile | None:
 
 
 def _moodle(table: GradeFile) -> GradeFile | None:
-    """A login such as `s12` looks like Moodle's identifier, so something else must be Moodle's."""
+    """The table as Moodle's worksheet, or None if it is not one.
+
+    A login such as `s12` looks like Moodle's identifier, so something else must be Moodle's.
+    """
     header = table.header
     first = "identifier" if "identifier" in header else next(filter(None, header))
     table = replace(table, lms="moodle", id_column=header.index(first))

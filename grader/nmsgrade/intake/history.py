@@ -86,7 +86,11 @@ class Index:
 
 
 class History:
-    """One index, so that a download is recorded whole or not at all, and each file by digest."""
+    """Every hand-in of an assignment.
+
+    There is one index, so that a download is recorded whole or not at all. Each file is stored
+    under its digest.
+    """
 
     def __init__(self, results: Path) -> None:
         self.results, self.index = results, read_json(results / INDEX, Index)
@@ -95,7 +99,7 @@ class History:
         write_json(self.results / INDEX, self.index)
 
     def of(self, *students: str) -> list[HandIn]:
-        """What came under these ids."""
+        """The hand-ins that came under these ids."""
         return [one for one in self.index.hand_ins if one.student in students]
 
     def read(self, submission: Submission, last_entry: float = 0) -> list[HandIn]:
@@ -137,7 +141,10 @@ class History:
         return [*hand_ins, replace(last, problems=handed.problems, notes=notes)]
 
     def add(self, new: HandIn) -> HandIn:
-        """Returns it as it is recorded. The same again adds only what is known about it."""
+        """Record a hand-in, and return it as it is recorded.
+
+        If it is there already, only new facts about it are added.
+        """
         hand_ins = self.index.hand_ins
         for place, old in enumerate(hand_ins):
             # Canvas's entries have the time of the download, so only the ids tell its work apart.
@@ -178,14 +185,17 @@ def content(results: Path, hand_ins: Sequence[HandIn], key: str) -> bytes:
 
 
 def timestamp_of(hand_ins: Sequence[HandIn]) -> str:
-    """The newest that any of them has been given."""
+    """The newest timestamp that any of these hand-ins has been given."""
     arrivals = (one.arrival for one in in_order(hand_ins))
     stamps = [one.timestamp for one in arrivals if one.timestamp or one.by_hand]
     return stamps[-1] if stamps else ""
 
 
 def in_order(hand_ins: Sequence[HandIn]) -> list[HandIn]:
-    """One student's, oldest first. The order of recording decides only where no time does."""
+    """One student's hand-ins, oldest first.
+
+    The order in which they were recorded decides only where no time does.
+    """
     # A place is a time, the number `n` of the recording, and the rank in the LMS's own order.
     places = {n: (one.made, n, 0) for n, one in enumerate(hand_ins)}
     of_lms = [n for n, one in enumerate(hand_ins) if one.clock == "lms"]
@@ -205,7 +215,7 @@ def in_order(hand_ins: Sequence[HandIn]) -> list[HandIn]:
 
 
 def gives_a_time_to(found: HandIn, other: HandIn) -> bool:
-    """Whether the other has all the notebooks of found work, and a time."""
+    """Whether `other` has a time, and all the notebooks of `found`, which lay in submitted/."""
     notebooks = set(found.notebooks.values())
     return other.clock in ("lms", "zip") and notebooks <= set(other.notebooks.values())
 

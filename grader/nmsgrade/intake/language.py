@@ -60,7 +60,10 @@ ENGLISH = Language(
 
 
 def language_of(text: str) -> Language:
-    """Of all the languages that are official somewhere, the one with most names in this text."""
+    """The language whose names for months, days and units best fit this text.
+
+    Only languages that are official in some country are tried.
+    """
     from babel import core, localedata  # only now, as it takes half a second to load them all
 
     countries = core.get_global("territory_languages").values()

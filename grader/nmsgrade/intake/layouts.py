@@ -101,7 +101,7 @@ def _unwrapped(path: Path, assignment: str) -> tuple[Groups, list[str]]:
 
 
 def _is_one_students(groups: Groups) -> bool:
-    """Whether a lone folder is a class of one, and no wrapper."""
+    """Whether a lone folder is one student's work, and not a folder around the whole class."""
     if any(lms.moodle(top) or lms.canvas(top) for top in groups):
         return False
     loose = all(is_file(group) for group in groups.values())
@@ -163,7 +163,10 @@ def _labelled(groups: Groups) -> tuple[list[Submission], Groups]:
 
 
 def _of_lms(labels: dict[str, lms.Label], groups: Groups) -> Submission:
-    """A file that comes again, which Canvas renames to `work-1.ipynb`, is a later attempt."""
+    """The submission that an LMS's entries for one student make up.
+
+    A file that comes again, which Canvas renames to `work-1.ipynb`, is a later attempt.
+    """
     uploads = [(label, groups[top]) for top, label in labels.items()]
     attempts: dict[int, list[Entry]] = {}
     seen: Counter[str] = Counter()

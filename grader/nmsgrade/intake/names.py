@@ -14,7 +14,7 @@ PLAIN = str.maketrans("øłđðħæœə", "olddhaoe")  # letters that Unicode do
 
 
 class Names(Generic[Owner]):
-    """Each owner comes with all that they are called."""
+    """Finds the owners of a name. Each owner is given with all of their names."""
 
     def __init__(self, owners: Iterable[tuple[Owner, Sequence[str]]]) -> None:
         self._exact: dict[str, list[Owner]] = {}
@@ -28,7 +28,10 @@ class Names(Generic[Owner]):
                     index.setdefault(key, []).append(owner)
 
     def fitting(self, name: str) -> list[Owner]:
-        """Those with these very words, or else with these letters and the surname at either end."""
+        """The owners whose name has these words.
+
+        If there are none, those whose name has these letters, with the surname at either end.
+        """
         return self._exact.get(_in_order(name)) or self._loose.get(letters(name), [])
 
 

@@ -48,7 +48,10 @@ def record_edit(history: History, student: str, assignment: Assignment) -> HandI
 
 
 def _is_written_by_hand(now: HandIn, before: HandIn | None) -> bool:
-    """Of a new timestamp. `nbgrader collect` would bring a new secret with it."""
+    """Whether a person wrote this new timestamp.
+
+    `nbgrader collect` would have brought a new secret with it.
+    """
     if now.others.get(SECRET) != (before.others.get(SECRET) if before else None):
         return False
     return bool(before or now.arrival.timestamp) and not OF_NBGRADER.fullmatch(
@@ -90,7 +93,10 @@ def _changes(now: HandIn, before: HandIn, assignment: Assignment) -> HandIn:
 
 
 def files_to_show(found: WorkThatCounts) -> dict[str, str]:
-    """By digest. A second copy, or one whose files clash with others, gets a folder of its own."""
+    """The files for a student's folder in submitted/, each name with its digest.
+
+    A second copy of a lesson, or one whose files clash with others, gets a folder of its own.
+    """
     files: dict[str, bytes] = {}
     for lesson, copies in found.copies.items():
         notebook = f"{lesson}.ipynb"

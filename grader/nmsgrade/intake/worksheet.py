@@ -51,7 +51,7 @@ class Worksheet:
         return next((part for part in parts if re.search(r"\d", part)), "")
 
     def time(self, row: Row, title: str) -> datetime | None:
-        """On the clock of whoever downloaded the worksheet."""
+        """The time in a cell, on the clock of whoever downloaded the worksheet."""
         cell = self.cell(row, title)
         return self.language.time(cell) if TIME.fullmatch(cell) else None
 
@@ -103,7 +103,10 @@ class Worksheet:
         return max(dashed or titled, default=None)
 
     def _has_groups(self, column: int, grade: int, submitted: int) -> bool:
-        """Or else the markers of a workflow. Everyone has a group, and it hands in at one time."""
+        """Whether this column holds groups, and not the markers of a workflow.
+
+        Every student has a group, and all its members hand in at one time.
+        """
         table, cells = self.table, self.table.cells(column)
         if GROUP.fullmatch(table.header[column]):
             return True

@@ -80,7 +80,8 @@ def _written(judged: Judged) -> dict[tuple[str, str], WrittenAnswer]:
 
 
 def _check(id_: str, verdict: Verdict) -> str:
-    """Without the verdict's sentences, which say whose numbers they are."""
+    """A check's verdict as text, without its sentences, because those say whose numbers they
+    are."""
     return f"{id_}: {replace(verdict, lines=())}"
 
 

@@ -21,7 +21,7 @@ class Part(NamedTuple):
 
 
 class History:
-    """Use it in the transaction that saves the sheet."""
+    """Records the changes to one question. Use it in the transaction that saves the sheet."""
 
     def __init__(
         self, db: Connection, question: Question, sheet: Sheet, versions: Versions
@@ -30,7 +30,11 @@ class History:
 
     @contextmanager
     def recording(self, action: str, parts: list[Part]) -> Iterator[None]:
-        """A part that stays the same is recorded too: to give the same mark is a newer decision."""
+        """Record what the block does to these parts.
+
+        A part that stays the same is recorded too, because giving the same mark again is a newer
+        decision.
+        """
         before = {part: (self._read(part), self._place(part)) for part in parts}
         yield
         for part, (old, place) in before.items():
@@ -43,7 +47,7 @@ class History:
                 self._db.execute(CHANGE.insert().values(row))
 
     def undo(self, action: str) -> None:
-        """All of it, and only if each part is as the action left it, untouched since."""
+        """Take back the whole action, but only if nothing has touched any of its parts since."""
         olds: dict[Part, tuple[Any, int]] = {}
         for change in self._changes(action=action):
             question, kind, id_ = json.loads(change.part)
@@ -65,7 +69,7 @@ class History:
         self._db.execute(CHANGE.delete().filter_by(action=action))
 
     def _changes(self, **which: str) -> list[Any]:
-        """The newest first."""
+        """The recorded changes that have these values, the newest first."""
         newest = select(CHANGE).filter_by(**which).order_by(CHANGE.c.number.desc())
         return list(self._db.execute(newest))
 
@@ -73,7 +77,7 @@ class History:
         return next((n for n, item in enumerate(self.sheet.items) if item.id == part.id), 0)
 
     def _read(self, part: Part) -> str:
-        """As JSON, which is null for a part that is not there."""
+        """A part's present value as JSON, which is null if the part is not there."""
         if part.kind == "item":
             found = ([i.text, float(i.share)] for i in self.sheet.items if i.id == part.id)
             return json.dumps(next(found, None))

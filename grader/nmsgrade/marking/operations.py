@@ -20,7 +20,10 @@ class Conflict(Refusal):
 
 
 class Operation(Struct, tag_field="kind", tag=str.lower, kw_only=True):
-    """It is done whole, or it raises a `Refusal` and changes nothing."""
+    """One edit that the page sends.
+
+    It is done whole, or it raises a `Refusal` and changes nothing.
+    """
 
     id: Id
     question: Question
@@ -32,7 +35,7 @@ class Operation(Struct, tag_field="kind", tag=str.lower, kw_only=True):
             self.apply(history.sheet, history.versions)
 
     def parts(self) -> list[Part]:
-        """What it may change."""
+        """The parts that this operation may change."""
         raise NotImplementedError
 
     def apply(self, sheet: Sheet, versions: Versions) -> None:
@@ -64,7 +67,7 @@ class OnAnswers(Operation, kw_only=True):
         return found
 
     def ask(self, share: float | None, sheet: Sheet) -> None:
-        """About a mark that the marker has not seen."""
+        """Raise a `Conflict` about a mark that the marker has not seen, unless they insist."""
         if self.insist:
             return
         if share is None:

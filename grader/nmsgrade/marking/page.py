@@ -38,7 +38,7 @@ def add_handlers(server: ServerApp, directory: Path) -> None:
 
 
 class Handler(JupyterHandler):
-    """Jupyter checks the token, the host and the XSRF cookie."""
+    """The base of the page's handlers. Jupyter checks the token, the host and the XSRF cookie."""
 
     def initialize(self, session: Session, thread: ThreadPoolExecutor) -> None:
         self.session, self.thread = session, thread

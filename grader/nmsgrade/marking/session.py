@@ -90,7 +90,7 @@ class Session:
         return sheet, {id_: answers[m.student] for id_, m in marks if m.student in answers}
 
     def _apply(self, db: Connection, operations: list[Json]) -> list[Json]:
-        """Returns the refusals."""
+        """Do the operations, and return the refusals."""
         if operations:  # a write comes first, so that nobody else writes between read and save
             db.execute(text("DELETE FROM nmsgrade_operation WHERE id = ''"))
         histories: dict[Question, History] = {}
@@ -178,5 +178,8 @@ class Session:
 
 
 def _to_mark(sheet: Sheet, answers: dict[str, WrittenAnswer]) -> dict[str, WrittenAnswer]:
-    """A blank answer needs no marker, unless it has been given a mark."""
+    """The answers that the page lists.
+
+    A blank answer needs no marker, unless it has been given a mark.
+    """
     return {i: a for i, a in answers.items() if a.text or sheet.share(sheet.marks[i]) is not None}

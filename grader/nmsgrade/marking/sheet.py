@@ -68,7 +68,10 @@ def same(one: float | None, other: float | None) -> bool:
 
 
 class Sheet:
-    """Change `items` and `marks`, then `save` in the same transaction."""
+    """One question's rubric and marks.
+
+    Change `items` and `marks`, and then call `save` in the same transaction.
+    """
 
     def __init__(self, db: Connection, question: Question, first_items: list[Item]) -> None:
         self._db, self._key = db, {"question": "/".join(question)}
@@ -84,7 +87,10 @@ class Sheet:
         }
 
     def share(self, mark: Mark) -> float | None:
-        """Of the question's points. Without a start or an item, an answer is not marked."""
+        """The share of the question's points that a mark gives.
+
+        It is None if the answer is not marked: it has no start and no item.
+        """
         if not mark.items:
             return mark.start
         return share_of(mark.start, mark.items, {item.id: item.share for item in self.items})

@@ -15,7 +15,10 @@ CANVAS_IDENTITY = CANVAS_PEOPLE | {"lastname", "firstname", "id", "root account"
 
 
 def of_grades(table: GradeFile, sheet: Worksheet | None, assignment: str, title: str | None) -> int:
-    """In Canvas's file, no title but the assignment's own is a safe guess."""
+    """The column that takes the grades.
+
+    In Canvas's file, only the assignment's own title is a safe guess.
+    """
     header = table.header
     if sheet:
         found = [sheet.columns["grade"]] if "grade" in sheet.columns else []
@@ -45,7 +48,7 @@ def stated_maximum(table: GradeFile, sheet: Worksheet | None, grades: int) -> st
 
 
 def of_people(table: GradeFile, sheet: Worksheet | None, title: str | None) -> list[int]:
-    """Those that may hold a name, a login or an address."""
+    """The columns that may hold a name, a login or an address."""
     if title:
         return [_titled(table, title, "--match")]
     if sheet:
@@ -54,8 +57,10 @@ def of_people(table: GradeFile, sheet: Worksheet | None, title: str | None) -> l
 
 
 def only(table: GradeFile, students: list[Row], grades: int) -> GradeFile:
-    """Without the other students, and without Canvas's other columns. An LMS would take any
-    cell that it has changed since the download for a change back."""
+    """The table without the other students, and without Canvas's other columns.
+
+    If a cell has changed in the LMS since the download, uploading it would change it back.
+    """
     ids = {table.id_of(row) for row in students} | {""}
     rows = [row for row in table.rows if table.id_of(row) in ids]
     if table.lms == "moodle":

@@ -66,7 +66,11 @@ class Concern:
 
     @property
     def students(self) -> list[str]:
-        """Those without a feedback page to link to are the details of a row that has nobody."""
+        """Everybody under this heading.
+
+        Those who have no feedback page to link to are stored as the details of the row with the key
+        `()`.
+        """
         linked = (student for group in self.rows for student in group)
         return list(dict.fromkeys([*linked, *self.rows.get((), [])]))
 
@@ -177,7 +181,10 @@ def concerns(
 def to_talk_to(
     results: Sequence[Result], found: Sequence[Concern], causes: Sequence[Cause]
 ) -> Rows:
-    """The lowest scores first, and then whoever has the most reasons. A group has one row."""
+    """The students to talk to, with the reasons.
+
+    The lowest scores come first, and then whoever has the most reasons. A group has one row.
+    """
     low: Rows = {(student,): [words] for _, student, words in sorted(_low_scores(results))}
     others: Rows = {}
     for group, reason in [*_personal(found), *_accidents(causes)]:

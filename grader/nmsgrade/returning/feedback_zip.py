@@ -20,7 +20,10 @@ PAGE = "feedback.html"
 def write_feedback(
     results: dict[str, Result], system: str, directory: Path, assignment: str, path: Path
 ) -> list[str]:
-    """`results` go by the id of the row that took their grade. Returns lines for the instructor."""
+    """Write the zip of feedback, and return lines for the instructor.
+
+    The key of each result is the id of the LMS's row that took its grade.
+    """
     folder = results_folder(directory, assignment) / "feedback"
     sources = read_sources(directory, assignment)
     files, left_out = {}, []
@@ -51,7 +54,10 @@ def write_feedback(
 
 
 def _canvas_upload(names: list[str], id_: str) -> lms.Label | None:
-    """Canvas takes feedback only under the id of a file in this student's latest submission."""
+    """The upload to which a student's feedback is attached.
+
+    Canvas takes feedback only under the id of a file in this student's latest submission.
+    """
     own = [label for name in names if (label := lms.canvas(name)) and label.id == id_]
     return next((label for suffix in FORMS for label in own if _suffix(label) == suffix), None)
 
@@ -65,7 +71,10 @@ def _encoded(page: str) -> bytes:
 
 
 def _notebook(page: str) -> bytes:
-    """Jupyter strips the styles and drawings from a saved output, so the cell has to be run."""
+    """The feedback page inside a notebook.
+
+    Jupyter strips the styles and drawings from a saved output, so the cell has to be run.
+    """
     page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)  # for links within it
     frame = f'<iframe sandbox srcdoc="{escape(page)}" style="width:100%;height:80vh"></iframe>'
     code = f"from IPython.display import HTML  # your feedback\n\nHTML({f'<div>{frame}</div>'!a})"

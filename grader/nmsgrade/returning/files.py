@@ -8,7 +8,7 @@ from nmsgrade.files import write_whole
 
 
 def write_published(path: Path, text: str, encoding: str = "utf-8") -> None:
-    """A copy that is open or read-only stays as it is."""
+    """Write a file of results. If it is open or read-only, refuse and leave it as it is."""
     data = text.encode(encoding, errors="replace")
     try:
         if path.exists() and path.read_bytes() == data:

@@ -14,7 +14,7 @@ ABSENT = "missing: nothing was handed in"
 
 
 def write_grades(results: Sequence[Result], path: Path, absent: Sequence[str] = ()) -> None:
-    """Excel takes the file for UTF-8 only if it starts with a byte-order mark."""
+    """Write grades.csv. Excel takes the file for UTF-8 only if it starts with a byte-order mark."""
     ids = list(dict.fromkeys(answer.id for result in results for answer in result.answers))
     text = io.StringIO()
     table = csv.writer(text)

@@ -24,7 +24,11 @@ def render(page: str, **values: Any) -> str:
 
 
 def feedback_page(result: Result, assignment: str, sources: Sources, path: Path) -> str:
-    """A page ends with a digest of all that it shows. The one at `path` serves if that is right."""
+    """One student's feedback.
+
+    A page ends with a digest of all that it shows, so the page at `path` is used again if its
+    digest is still right.
+    """
     course = {"assignment": assignment, "titles": sources.titles, "optional": sources.optional}
     shown = ascii((code_version(), course, replace(result, remarks={})))
     ending = f"<!-- {digest(shown.encode())} -->\n"
@@ -39,7 +43,10 @@ def points(amount: float) -> str:
 
 
 def _grouped(items: Iterable[Any], attribute: str) -> dict[str, list[Any]]:
-    """Unlike Jinja's `groupby`, this keeps the order of the notebooks."""
+    """The items by the value of an attribute.
+
+    Unlike Jinja's `groupby`, this keeps the order of the notebooks.
+    """
     groups: dict[str, list[Any]] = {}
     for item in items:
         groups.setdefault(getattr(item, attribute), []).append(item)

@@ -23,7 +23,7 @@ MOST_SCENES = 5
 
 
 def example_of(exercise_id: str, mistake: str) -> Example | None:
-    """None if the exercise cannot pose that mistake as a question for a hall."""
+    """A mistake as a question for a lecture, or None if the exercise cannot make one of it."""
     # An instructor's own exercise may fail in any way, and that must not stop the grades.
     with suppress(Exception):
         exercise, found = getattr(check, exercise_id), None
@@ -37,7 +37,7 @@ def example_of(exercise_id: str, mistake: str) -> Example | None:
 
 
 def examples(causes: Sequence[Cause], memo: Memo) -> dict[Cause, Example]:
-    """Of those that have one, in the same order."""
+    """The example of each cause that has one, in the order of the causes."""
 
     def remembered(*ids: str) -> Example | None:
         plain = memo.get(ids, lambda: msgspec.to_builtins(example_of(*ids)))

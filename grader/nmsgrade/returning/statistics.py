@@ -35,7 +35,7 @@ class Spread:
 
 
 def spread(results: Sequence[Result]) -> Spread | None:
-    """None if nobody has a score."""
+    """How the scores are spread, or None if nobody has a score."""
     scores = [result.score for result in results if result.score is not None]
     if not scores:
         return None
@@ -72,8 +72,10 @@ class Cause:
 
     @property
     def title(self) -> str:
-        """The commonest, since titles may differ in a name or be reworded between two runs. It was
-        written for the student, and is now read by the instructor."""
+        """The most common of this cause's titles, with "you" changed to "they" for the instructor.
+
+        Titles may differ in a name, or may have been reworded between two runs.
+        """
         [(title, _)] = self.titles.most_common(1)
         title = re.sub(r"\byou(r?)\b(?!`)", lambda you: "their" if you[1] else "they", title)
         return f"{title}, or the like" if len(self.titles) > 1 else title
@@ -93,7 +95,7 @@ class ExerciseStatistics:
 
     @property
     def mean(self) -> float | None:
-        """Of the answers that have a score; None while written ones wait to be marked."""
+        """The mean of the answers that have a score; None while written ones wait to be marked."""
         cells = [cell for cells in self.answers.values() for cell in cells]
         if any(cell.written and cell.source and cell.score is None for cell in cells):
             return None
@@ -106,7 +108,7 @@ class ExerciseStatistics:
 
     @property
     def lost(self) -> float:
-        """By the whole class, in answers that have a score."""
+        """The points that the whole class lost, in answers that have a score."""
         return sum(map(_lost, self.answers.values()))
 
     @property
@@ -117,7 +119,7 @@ class ExerciseStatistics:
 
     @property
     def causes(self) -> list[Cause]:
-        """Also those that cost nothing, as where the exercise has no points."""
+        """The causes, also those that cost nothing because the exercise has no points."""
         found: dict[str, Cause] = {}
         for student, cells in self.answers.items():
             diagnosed = _diagnosed(cells)
@@ -131,7 +133,10 @@ class ExerciseStatistics:
 
 
 def costliest_first(exercises: Sequence[ExerciseStatistics]) -> list[Cause]:
-    """Of two that cost the same, the one of more students comes first."""
+    """The causes, by the points that they cost.
+
+    Of two that cost the same, the one with more students comes first.
+    """
     causes = [cause for exercise in exercises for cause in exercise.causes]
     return sorted(causes, key=lambda cause: (-round(cause.lost, 6), -len(cause.losses)))
 
@@ -189,7 +194,10 @@ def _diagnosed(cells: list[Answer]) -> dict[str, tuple[str, Verdict]]:
 
 
 def _heading(cell: Answer, verdict: Verdict) -> dict[str, str]:
-    """For a verdict with nothing more specific. Cells that fail are grouped by the error's type."""
+    """The id and title of a cause, for a verdict that names no mistake.
+
+    Cells that fail are grouped by the type of their error.
+    """
     if not cell.broken_cell or cell.untold_cause:
         return {verdict.headline: verdict.headline}
     error = verdict.listings[0][1].partition("\n")[0].replace("`", "'")
@@ -197,7 +205,10 @@ def _heading(cell: Answer, verdict: Verdict) -> dict[str, str]:
 
 
 def _losses(cells: list[Answer], ids: list[str]) -> dict[str, float]:
-    """An answer's loss by cause, so it counts once in all. Its major mistakes share it equally."""
+    """The points that an answer lost, by cause.
+
+    Its major mistakes share the loss equally, so no point counts twice.
+    """
     deducted = _deducted(cells)
     rest = round(_lost(cells) - deducted, 2)
     if not ids and rest and any(map(attempted, cells)):

@@ -7,23 +7,26 @@ from nmsgrade.returning.sources import Sources
 
 
 def model_values(sources: Sources) -> list[str]:
-    """Those for which the model answers are right."""
+    """The values of `student` for which the model answers are right."""
     cells = (code for (_, id_), code in sources.model_code.items() if id_ == "student")
     return list(map(literal_student, cells))
 
 
 def of_the_model(result: Result, models: list[str]) -> list[str]:
-    """A student may really have that name."""
+    """The student's values that are a model answer's, unless the student really has that name."""
     return [_shown(one) for one in result.values if not one.fits and _is_model(one, models)]
 
 
 def misfits(result: Result, models: list[str]) -> list[str]:
-    """Those that the roster contradicts, unless they are listed as the model's."""
+    """The student's values that the roster contradicts, unless `of_the_model` lists them."""
     return [_shown(one) for one in result.values if one.misfits and not _is_model(one, models)]
 
 
 def differing(result: Result) -> list[str]:
-    """A name and a number may be one person's, and two members of a team may each give theirs."""
+    """The student's values that cannot be one person's.
+
+    A name and a number may be, and two members of a team may each give their own.
+    """
     return [
         _shown(one)
         for one in result.values

@@ -1,4 +1,4 @@
-"""A mistake as a question for a hall, made from the exercise alone and no one's work."""
+"""A mistake as a question for a lecture, made from the exercise alone and no one's work."""
 
 import re
 from collections.abc import Iterable
@@ -18,8 +18,9 @@ from nmslab.contracts.comparing import brief
 from nmslab.contracts.contract import Contract
 
 DECIMALS = 3
-MOST_NUMBERS = 32  # in the arguments that a hall can take in
-ONLY_PRAISE = re.compile(r"\b(right|exact)\b")  # as in "each box has the right centre"
+MOST_NUMBERS = 32  # in the arguments; an audience cannot follow more
+# A rule such as "each box has the right centre" teaches nothing, so a slide shows the task instead.
+ONLY_PRAISE = re.compile(r"\b(right|exact)\b")
 AXIS_NUMBER = re.compile(r"<text[^>]*>[-−]?[\d.]+</text>")
 
 
@@ -40,7 +41,8 @@ class Example:
 
 
 def of_function(exercise: Function, id_: str) -> Example | None:
-    """None unless the exercise's imitation makes this mistake on a small case in round numbers."""
+    """An example of a function's mistake, or None if the exercise's imitation does not make it on a
+    small case in round numbers."""
     mistake = next((one for one in exercise.mistakes if one.id == id_), None)
     contract = exercise.contract
 
@@ -97,7 +99,7 @@ def of_function(exercise: Function, id_: str) -> Example | None:
 
 
 def of_questions(exercise: Questions, id_: str) -> Example | None:
-    """None unless it is a known slip, in an entry that the exercise poses for a slide."""
+    """An example of a slip in a short answer, or None if the exercise has no slide for it."""
     if not exercise.slides:
         return None
     ask = exercise.questions
@@ -114,7 +116,7 @@ def of_questions(exercise: Questions, id_: str) -> Example | None:
 
 
 def _comparable(pictures: Iterable[str]) -> tuple[str, ...]:
-    """None of them if their axes differ, since a larger box could then look smaller."""
+    """The pictures, or none if their axes differ, since a larger box could then look smaller."""
     different = tuple(str(svg) for svg in dict.fromkeys(pictures) if svg)
     return different if len({tuple(AXIS_NUMBER.findall(svg)) for svg in different}) == 1 else ()
 

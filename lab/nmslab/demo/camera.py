@@ -5,7 +5,7 @@ from nmslab.widgets import Camera
 
 
 def camera_slide() -> Slide:
-    """Its words hold for the stored photo and for any face, so they count no boxes."""
+    """The slide. Its words count no boxes, so they hold for the stored photo and for any face."""
     return Slide(
         "Your own face",
         "A phone's face detector sees one face. How many boxes does its network give it?",

@@ -71,7 +71,7 @@ def _text_of(*files: str) -> Markup:
 
 
 def _figure(svg: str) -> Markup | None:
-    """None for a group of pictures, for which a slide has no room."""
+    """The picture as a figure, or None for a group of pictures, for which a slide has no room."""
     return tag("figure", Markup(svg)) if svg.startswith("<svg") else None
 
 
@@ -80,7 +80,7 @@ def _sentence(words: str) -> str:
 
 
 def _arguments(case: Case) -> list[Markup]:
-    """Each by its name. A long list of rows has a line for each row."""
+    """Each argument with its name. A long list of rows has a line for each row."""
     lines = []
     for name, value in case.items():
         text = repr(value)

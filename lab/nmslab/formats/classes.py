@@ -16,7 +16,7 @@ FOLDERS = ("yolo", "text")
 
 
 def join_classes(truth: RawTable, found: RawTable, names: Path | None) -> tuple[RawTable, RawTable]:
-    """By name where both sides have names, and otherwise by number."""
+    """Give both sides the same classes: by name if both have names, and otherwise by number."""
     given = read_names(names) if names else {}
     truth = replace(truth, class_names=truth.class_names or truth.stated_names)
     truth = _with_truths_list(truth, found, given)
@@ -46,7 +46,7 @@ def spellings(names: Names) -> list[list[int]]:
 
 
 def _is_word(name: str) -> bool:
-    """Single letters are not: "a" and "A" are two classes in text, and in chess."""
+    """Whether a name has several letters. "a" and "A" are two classes in text, and in chess."""
     return sum(map(str.isalpha, name)) > 1
 
 
@@ -174,7 +174,10 @@ def _by_number(truth: RawTable, found: RawTable) -> tuple[RawTable, RawTable]:
 
 
 def _by_name(truth: RawTable, found: RawTable) -> tuple[RawTable, RawTable]:
-    """Case, spaces, hyphens and underscores do not count, unless they tell two classes apart."""
+    """Join the classes by their names.
+
+    Case, spaces, hyphens and underscores do not count, unless they tell two classes apart.
+    """
     if found.class_names.items() <= truth.class_names.items():
         return truth, replace(found, class_names=truth.class_names)
     _check_listed(found, found.class_names, "its class list")

@@ -35,7 +35,10 @@ EXAMPLE = "image_path, xmin, ymin, xmax, ymax, label and, for detections, score"
 
 
 def read_csv(path: Path, scored: bool) -> RawTable:
-    """The header shows the separator. Lines above it, such as a title, are passed over."""
+    """The boxes in a CSV file.
+
+    The header shows the separator. Lines above it, such as a title, are passed over.
+    """
     text = "\n".join(read_text(path).splitlines())
     if not (header := HEADER.search(text)):
         raise ValueError(f"{path} has no column called xmin. It needs {EXAMPLE}.")
@@ -65,7 +68,10 @@ def read_csv(path: Path, scored: bool) -> RawTable:
 def from_columns(
     columns: Sequence[Column], source: str, scored: bool, place: Place, point: str = "."
 ) -> RawTable:
-    """A row whose corners are all empty, or all 0 as in DeepForest, is an image without boxes."""
+    """The boxes in named columns.
+
+    A row whose corners are all empty, or all 0 as in DeepForest, is an image without boxes.
+    """
     cells = _by_name(columns, source)
     name = {role: _column_for(role, cells, source) for role in ("image_path", *CORNERS, "label")}
     name |= {"score": _column_for("score", cells, source)} if scored else {}

@@ -23,7 +23,7 @@ def stem(name: str) -> str:
 
 
 def as_id(name: str) -> str:
-    """Ultralytics writes a file's stem as its id, and turns 000042 into 42."""
+    """The name as Ultralytics writes it for an id: 000042.jpg becomes 42."""
     folders, slash, last = without_suffix(name).rpartition("/")
     return f"{folders}{slash}{int(last)}" if last.isdecimal() else name
 

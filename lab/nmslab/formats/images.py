@@ -20,7 +20,10 @@ EXIF_ORIENTATION, QUARTER_TURNS = 274, (5, 6, 7, 8)
 
 
 def join_images(truth: RawTable, found: RawTable, folder: Path | None) -> tuple[RawTable, RawTable]:
-    """COCO's and a table's ids stay. Other images are numbered in the order of their names."""
+    """Give both sides the same ids for the same images.
+
+    COCO's and a table's ids stay. Other images are numbered in the order of their names.
+    """
     new = _counterparts(truth, found)
     strangers = [old for old in distinct(found.image_ids) if old not in new]
     if strangers and truth.images:
@@ -75,7 +78,10 @@ def _described_by_both(truth: RawTable, found: RawTable, new: dict[int, int]) ->
 
 
 def _note_unlabelled(truth: RawTable, found: RawTable, unlabelled: list[int]) -> None:
-    """An image may have no label file because it is empty, or because nobody has labelled it."""
+    """Warn if many images have detections and no label file.
+
+    An image may have no label file because it is empty, or because nobody has labelled it.
+    """
     images = distinct(found.image_ids[np.isin(found.image_ids, unlabelled)]) if unlabelled else []
     if len(images) > USUALLY_EMPTY * len(found.images):
         warnings.warn(
@@ -90,7 +96,10 @@ def _note_unlabelled(truth: RawTable, found: RawTable, unlabelled: list[int]) ->
 def _check_strangers(
     truth: RawTable, found: RawTable, strangers: list[int], shared: int, folder: Path | None
 ) -> None:
-    """COCO lists every image, but labelling tools write no file for an image without objects."""
+    """Refuse detections on images that the ground truth lacks, unless those may be empty.
+
+    COCO lists every image, but labelling tools write no file for an image without objects.
+    """
     opening = f"{_on_image(found, strangers[0])}, which is not in {truth.source}"
     if truth.complete or not (shared or folder):
         number, picture = next(iter(truth.images.items()))
@@ -143,7 +152,10 @@ def _counterparts(truth: RawTable, found: RawTable) -> dict[int, int]:
 def _by_id_or_stem(
     truth: RawTable, found: RawTable, by_id: dict[int, int], spelt: dict[int, str]
 ) -> dict[int, int]:
-    """Id 1 may also mean 0001.jpg, as older Ultralytics writes it. Then the boxes decide."""
+    """Pair the images by id or by file name, whichever puts far more detections on objects.
+
+    Id 1 may also mean 0001.jpg, as older Ultralytics writes it.
+    """
     some = {
         old: stem(truth.images[by_id[old]].name) for old in list(by_id)[:: len(by_id) // 50 + 1]
     }

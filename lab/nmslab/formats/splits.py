@@ -92,7 +92,10 @@ def _images_at(entry: str, roots: list[Path]) -> list[Path]:
 
 
 def _paths_in(path: Path) -> list[Path]:
-    """A list's paths often begin on another machine, so their ends are looked for beside it."""
+    """The images on a list.
+
+    A list's paths often begin on another machine, so their ends are looked for beside it.
+    """
     images, homes = [Path(line) for line in listed_images(path)], {}
     if not images:
         raise ValueError(f"{path} lists no images. Give another split.")
@@ -123,7 +126,7 @@ def _label_folder(images: Path) -> Path:
 def _labels_of(
     images: list[Path], source: Path, box_format: str | None, settings: list[Path]
 ) -> RawTable:
-    """An image without a label file has no objects."""
+    """The ground truth of these images. An image without a label file has no objects."""
     folders = {folder: _label_folder(folder) for folder in {image.parent for image in images}}
     image_of = {folders[image.parent] / f"{image.stem}.txt": image for image in images}
     present = sorted(label for label in image_of if label.is_file())

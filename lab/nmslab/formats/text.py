@@ -68,7 +68,10 @@ def read_labels(
 
 
 def _without_repeats(raw: RawTable, lines: list[str]) -> RawTable:
-    """Ultralytics counts a repeated label once. Two polygons with the same box are two objects."""
+    """The table without repeated labels.
+
+    Ultralytics counts a repeated label once. Two polygons with the same box are two objects.
+    """
     rows = np.c_[raw.image_ids, raw.classes, raw.numbers.astype(np.float32)]
     if len(np.unique(rows.sum(axis=1))) == len(rows):
         return raw
@@ -88,7 +91,10 @@ def _without_repeats(raw: RawTable, lines: list[str]) -> RawTable:
 
 
 def _likelier(yolo: RawTable, general: RawTable, box_format: str | None, folder: Path) -> RawTable:
-    """Boxes lie within their image, but for a hair, and that mostly tells the layouts apart."""
+    """The likelier of two readings of the same lines.
+
+    In the right one, nearly all boxes lie within their image.
+    """
     beyond = yolo.numbers > LARGEST_FRACTION
     if box_format is None:
         yolo.refuse(beyond, f"is not in fractions of the image, as YOLO's are. {ASK_FORMAT}")

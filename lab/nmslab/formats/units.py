@@ -11,7 +11,7 @@ from nmslab.formats.raw import BOX_FORMATS, LARGEST_FRACTION, RawTable, distinct
 
 
 def in_one_unit(truth: RawTable, found: RawTable) -> tuple[RawTable, RawTable]:
-    """Both sides are on the same images already."""
+    """Put both sides in pixels, or both in fractions. They are on the same images already."""
     if truth.normalised != found.normalised:
         truth, found = _flagged(truth), _flagged(found)
     _check_fit(truth)
@@ -30,7 +30,7 @@ def in_one_unit(truth: RawTable, found: RawTable) -> tuple[RawTable, RawTable]:
 
 
 def _flagged(raw: RawTable) -> RawTable:
-    """Beside normalised boxes, a table of fractions need not say that it is one."""
+    """The table marked as normalised if it holds only fractions, as the other side does."""
     if raw.kind in ("table", "rows") and 0 < raw.numbers.max(initial=0) <= LARGEST_FRACTION:
         return replace(raw, normalised=True, columns=_without_areas(raw))
     return raw

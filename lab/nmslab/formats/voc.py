@@ -76,7 +76,10 @@ def read_voc(source: Path, folder: Path, files: list[str], scored: bool) -> RawT
 
 
 def _parse(path: str) -> Element:
-    """The text is in the encoding that its first line states, or else in UTF-8."""
+    """The root of an XML file.
+
+    The text is in the encoding that its first line states, or else in UTF-8.
+    """
     data = read_bytes(path).lstrip(b" \t\r\n")
     stated = DECLARATION.match(data)
     try:
@@ -134,7 +137,10 @@ def _cvat_page(image: Element, path: str) -> tuple[ImageInfo, list[VocObject]]:
 
 
 def _size(sides: list[str | None], path: str) -> tuple[float, float] | None:
-    """Some tools write 0, or nothing, for a size that they do not know."""
+    """The image's size, if the file gives one.
+
+    Some tools write 0, or nothing, for a size that they do not know.
+    """
     width, height = (_number((side or "").strip() or "0", "the size", path) for side in sides)
     return (width, height) if width > 0 and height > 0 else None
 

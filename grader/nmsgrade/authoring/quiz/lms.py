@@ -83,7 +83,7 @@ def feedback(slip: Slip, opening: str = "The problem in your answer") -> Markup:
 
 
 def choice_feedback(problem: Problem, choice: str) -> Markup:
-    """The same for a choice. It is empty if no known mistake leads there."""
+    """What a wrong choice shows. It is empty if no known mistake leads to that choice."""
     return join([feedback(slip) for slip in problem.slips if slip.value == choice])
 
 

@@ -19,7 +19,7 @@ MOST_VARIANTS = 500
 
 @dataclass(frozen=True)
 class Quiz:
-    """The same name and secret give the same problems."""
+    """What a quiz is made from. The same name and secret give the same problems."""
 
     name: str
     secret: str
@@ -32,7 +32,7 @@ class Quiz:
             raise Refusal(f"Give the quiz a name first: `nmsgrade quiz week-5 {self.name}`.")
 
     def problem(self, skill: Skill, owner: str) -> Problem:
-        """It depends on no other student, and on no other skill."""
+        """The problem of one skill for one owner. It depends on no other student or skill."""
         message = f"quiz/{self.name}/{owner}".encode()
         return skill.problem(hmac.digest(self.secret.encode(), message, "sha256").hex())
 

@@ -50,7 +50,7 @@ class Comparison(Changes):
 
     @cached_property
     def notes(self) -> list[str]:
-        """What was counted, on both sides or on one."""
+        """The notes on what was counted. One that holds for only A or only B says so."""
         a, b = (side.counted().notes for side in (self.a, self.b))
         return [
             *(note for note in a if note in b),

@@ -10,7 +10,7 @@ from nmslab.evaluation.explain.groups import FEWEST
 from nmslab.text.numbers import decimal
 
 LEVEL = 0.95
-FEWEST_RESAMPLES = 40  # one for each tail
+FEWEST_RESAMPLES = 40  # so that one resample lies beyond each end of the interval
 SMALL_SAMPLE = 2  # resampling n groups gives a range about 2 / n too narrow, by Student's t
 DIGITS = 12  # beyond these, a difference is rounding
 
@@ -53,7 +53,7 @@ class Difference:
         """The interval in words."""
         if np.isnan(self.low):
             return "too few independent images"
-        if self.high - self.low > 2:  # of a cost, since AP lies between 0 and 1
+        if self.high - self.low > 2:  # so it is a cost, since AP lies between 0 and 1
             return f"{self.low:+.1f} to {self.high:+.1f}"
         return f"{decimal(self.low, '+')} to {decimal(self.high, '+')}"
 

@@ -29,7 +29,7 @@ LEAST_GAIN = 0.001  # of mAP, or as a share of the cost
 RESAMPLES = 200
 SIX_DIGITS = Context(6, ROUND_FLOOR)  # for a score threshold that a person can copy
 LOW_RECALL = 0.1
-STEADY_GROUPS = 50  # with objects, in a half; with fewer, the choice depends much on the seed
+STEADY_GROUPS = 50  # if a half has fewer groups with objects, the choice depends on the seed
 USUAL_NMS, STRAYS = 0.8, 0.005  # clipping to the image after NMS leaves a few close pairs
 
 
@@ -138,7 +138,10 @@ class _Half:
         return resampled(self.result(way), self.groups, RESAMPLES, self.seed)
 
     def cheapest(self, way: Suppression) -> Trial:
-        """A way at its cheapest score threshold. Its evaluation is not kept, to save memory."""
+        """One way of NMS at its cheapest score threshold.
+
+        To save memory, its evaluation is not kept.
+        """
         result = self._judged(way)
         return Trial(way, result.mean_ap, self._cheapest_point(result), len(result.found))
 
@@ -188,7 +191,10 @@ class _Half:
         return -trial.mean_ap if (goal or self.goal) == "mAP" else trial.point.cost
 
     def choose(self, trials: list[Trial]) -> tuple[Trial, Trial]:
-        """The favourite, and the best with the default NMS. Plain settings are tried first."""
+        """The best trial, and the best one with the default NMS.
+
+        Settings near the default are tried first.
+        """
         plain_first = sorted(trials, key=lambda t: abs(t.nms.iou_threshold - DEFAULT.iou_threshold))
         hard = [trial for trial in plain_first if trial.nms.kind == "hard"]
         choice = plain = self._with_clear_threshold(hard[0])
@@ -202,7 +208,10 @@ class _Half:
         return self._clearly_better(usual, own, "cost")
 
     def _clearly_better(self, plain: Trial, other: Trial, goal: str) -> Trial:
-        """The other only for a gain above its standard error, or a few times that on few images."""
+        """`other` if it gains more than its standard error, and else `plain`.
+
+        With few images, the gain must be a few times as large.
+        """
         gain = self.loss(plain, goal) - self.loss(other, goal)
         if gain <= LEAST_GAIN * (1 if goal == "mAP" else plain.point.cost):
             return plain

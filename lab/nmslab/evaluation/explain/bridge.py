@@ -81,7 +81,10 @@ class Bridge:
 
 
 def _remoteness(rules: Convention) -> tuple[bool, ...]:
-    """How far from the course's way of measuring a curve: COCO, then Ultralytics, then its 8.3."""
+    """A key that sorts conventions by how far they are from the course's way to measure a curve.
+
+    COCO is the nearest, then Ultralytics, then Ultralytics 8.3.
+    """
     return rules.grid == "linspace", rules.integration == "trapezoids", rules.curve_end == "slope"
 
 

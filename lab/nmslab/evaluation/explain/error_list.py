@@ -18,7 +18,7 @@ HEADINGS = ["outcome", "type", "image_path", "xmin", "ymin", "xmax", "ymax", "la
 
 
 def write_errors(metrics: Metrics, path: str | PathLike[str]) -> None:
-    """The byte-order mark tells Excel that the file is UTF-8."""
+    """Write the errors to a CSV file. The byte-order mark tells Excel that the file is UTF-8."""
     target = errors_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     with open(target, "w", encoding="utf-8-sig", errors="replace", newline="") as file:

@@ -48,7 +48,7 @@ class Groups:
                 "their numbered names and the boxes in them": _runs(images, boxes_in),
                 "their folders": folders
                 if len(set(folders)) >= FEWEST
-                else [],  # not cat/ and dog/
+                else [],  # a few folders are more likely classes, such as cat/ and dog/
                 "the photo that they were made from": _found(AUGMENTED, names),
             }
         elif isinstance(grouping, Mapping):
@@ -80,7 +80,7 @@ class Groups:
 
     @property
     def note(self) -> str:
-        """For the user, who may know better."""
+        """A note on the groups that were found, since the user may know better ones."""
         groups = count(int(self.of_image.max(initial=-1)) + 1, "group")
         return self.source and (
             f"The {len(self.of_image)} images form {groups}, by {self.source}. Only whole groups "
@@ -121,7 +121,8 @@ def _runs(images: Mapping[Any, ImageInfo], boxes_in: Callable[[int], Boxes]) -> 
 
 
 def _are_frames(run: list[int], boxes_in: Callable[[int], Boxes]) -> bool:
-    """Objects hardly move, or they move far less to the next image than to a distant one."""
+    """Whether these images are a video's: objects hardly move, or they move far less to the next
+    image than to a distant one."""
 
     def overlap(step: int) -> float:
         pairs = list(zip(run, run[step:], strict=False))[:: len(run) // MOST_TRIED + 1]

@@ -60,7 +60,7 @@ def write_page(target: Path, page: str) -> None:
 
 
 def report_path(path: str | PathLike[str]) -> Path:
-    """The path, if it is a page's: a slip must not overwrite a file of labels."""
+    """The path, if it ends in .html. A typing mistake must not overwrite a file of labels."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"The report is a web page, so its name must end in .html: {path}")
     return Path(path)

@@ -80,7 +80,7 @@ def overview(result: Evaluation) -> Markup:
 
 
 def _meaning(name: str) -> str:
-    """Any other tile is a recall under a cap, as AR10 is."""
+    """The words under a tile. One that is not in TILES is a recall, such as AR10."""
     cap = name.removeprefix("AR")
     return TILES.get(name) or (f"recall with {cap} per image and class" if cap else "recall")
 
