@@ -42,13 +42,12 @@ class Display:
 
 
 def _around_boxes(results: Results) -> Rectangle:
-    return fit([mark.box for mark in results.marks], room=ROOM)
+    return fit(np.array([mark.box for mark in results.marks]), room=ROOM)
 
 
 def _around_new_boxes(results: Results) -> Rectangle:
-    return fit(
-        [*(mark.box for mark in results.marks), *results.expected, *results.yours], room=ROOM
-    )
+    boxes = [mark.box for mark in results.marks] + results.expected + results.yours
+    return fit(np.array(boxes), room=ROOM)
 
 
 def _each_box(results: Results) -> Markup:
