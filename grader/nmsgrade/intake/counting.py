@@ -4,15 +4,16 @@ This depends on the history alone, so the order in which downloads are run does 
 """
 
 import json
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from nmsgrade.intake import resubmission
 from nmsgrade.intake.course_assignment import SECRET, Assignment
 from nmsgrade.intake.history import Arrival, HandIn, content, gives_a_time_to, in_order
 from nmsgrade.intake.reading import Problems
 from nmslab.notebooks.sorting import Copy, Work, sort_out
+from nmslab.text.tables import first_few
 
 # What can become of a hand-in, as `nmsgrade run` says it.
 REPLACES = "Newer work replaced earlier work"
@@ -75,7 +76,7 @@ class WorkThatCounts:
         return list(dict.fromkeys(why for whys in self.unread.values() for why in whys))
 
     def arrivals(self, lesson: str) -> list[list[Arrival]]:
-        """Each time that each version of it came. The version that counts is the last."""
+        """For each version of the lesson, the times at which it came. The last version counts."""
         versions: dict[object, list[Arrival]] = {}
         own: list[Arrival] = []
         for one in self.history:
@@ -92,7 +93,7 @@ class WorkThatCounts:
         return [*versions.values(), counting]
 
     def fate(self, hand_in: HandIn) -> str:
-        """What became of it, if that is worth a word."""
+        """What became of a hand-in, or "" if there is nothing to report."""
         place, own = next((n, one) for n, one in enumerate(self.history) if one.hand_in is hand_in)
         if self.source and not own.copies:
             return NO_LESSON
@@ -125,11 +126,6 @@ def work_that_counts(hand_ins: Sequence[HandIn], assignment: Assignment) -> Work
             found.unread[lesson] = reasons
     found.notes += _remarks(found)
     return found
-
-
-def is_about_resubmission(note: str) -> bool:
-    """Whether one of a student's notes only says which of their hand-ins counts."""
-    return bool(re.search(" counts, and not that in |(earlier work|each lesson) counts$", note))
 
 
 def _sorted_out(hand_ins: list[HandIn], assignment: Assignment) -> list[SortedHandIn]:
@@ -226,8 +222,7 @@ def _passed_over(holders: list[SortedHandIn], newest: SortedHandIn, lesson: str)
     firsts = {one.version(lesson): one for one in reversed(holders)}
     del firsts[newest.version(lesson)]
     origins = ", ".join(sorted({one.hand_in.origin for one in firsts.values()}))
-    note = f"{lesson}: the work in {newest.hand_in.origin} counts, and not that in {origins}"
-    return [note] if firsts else []
+    return [resubmission.passed_over(lesson, newest.hand_in.origin, origins)] if firsts else []
 
 
 def _why_unread(history: list[SortedHandIn], lesson: str, lessons: list[str]) -> list[str]:
@@ -260,11 +255,9 @@ def _remarks(found: WorkThatCounts) -> list[str]:
             notes += one.hand_in.notes
             unused = {data: name for name, data in one.unused.items() if data not in used}
             if names := sorted(unused.values()):
-                notes.append(f"no notebook uses {', '.join(names[:5])}{', ...' * bool(names[5:])}")
+                notes.append(f"no notebook uses {first_few(names)}")
         notes += [why for why in (*one.unread, *one.strays) if why not in found.problems]
     earlier = [lesson for lesson in found.source if lesson not in last.copies]
     if earlier and not last.hand_in.is_repair:
-        notes.append(
-            f"the newest hand-in has no answers to {', '.join(earlier)}, so earlier work counts"
-        )
+        notes.append(resubmission.not_sent_again(earlier))
     return list(dict.fromkeys(notes))

@@ -9,8 +9,9 @@ from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from nmsgrade.errors import Refusal
-from nmsgrade.intake import lms
+from nmsgrade.intake import lms, resubmission
 from nmsgrade.intake.entries import DAMAGE, Entry, by_top, inside, is_file, of_class_zip, of_folder
+from nmsgrade.intake.names import caseless
 from nmsgrade.intake.reading import OTHER_ARCHIVES, open_entry
 from nmsgrade.intake.students import (
     Submission,
@@ -46,7 +47,7 @@ def submissions_in(path: Path, assignment: str, lessons: list[str]) -> list[Subm
     for one in submissions:
         one.lessons = lessons
         if len(one.entries) > 1:
-            one.notes.append(f"{len(one.entries)} attempts; the last copy of each lesson counts")
+            one.notes.append(resubmission.several_attempts(len(one.entries)))
     return sorted(submissions, key=lambda one: (one.student.casefold(), one.student))
 
 
@@ -100,7 +101,7 @@ def _unwrapped(path: Path, assignment: str) -> tuple[Groups, list[str]]:
 
 
 def _is_one_students(groups: Groups) -> bool:
-    """Whether a lone folder is a class of one, and no wrapper."""
+    """Whether a lone folder is one student's work, and not a folder around the whole class."""
     if any(lms.moodle(top) or lms.canvas(top) for top in groups):
         return False
     loose = all(is_file(group) for group in groups.values())
@@ -155,14 +156,17 @@ def _labelled(groups: Groups) -> tuple[list[Submission], Groups]:
     labels = canvas | {top: label for top in groups if (label := lms.moodle(top))}
     people: dict[tuple[str, str, str], dict[str, lms.Label]] = {}
     for top, label in sorted(labels.items(), key=lambda item: item[1].upload):
-        key = label.lms, label.id, lms_student_id(label.name, "").casefold()
+        key = label.lms, label.id, caseless(lms_student_id(label.name, ""))
         people.setdefault(key, {})[top] = label
     rest = {top: group for top, group in groups.items() if top not in labels}
     return [_of_lms(own, groups) for own in people.values()], rest
 
 
 def _of_lms(labels: dict[str, lms.Label], groups: Groups) -> Submission:
-    """A file that comes again, which Canvas renames to `work-1.ipynb`, is a later attempt."""
+    """The submission that an LMS's entries for one student make up.
+
+    A file that comes again, which Canvas renames to `work-1.ipynb`, is a later attempt.
+    """
     uploads = [(label, groups[top]) for top, label in labels.items()]
     attempts: dict[int, list[Entry]] = {}
     seen: Counter[str] = Counter()

@@ -65,7 +65,8 @@ class Session:
             return None
         answer, personal = self._listed[id_]
         html = as_html(answer.text, answer.pictures)
-        return {"version": answer.version, "html": html, "checks": answer.checks * personal}
+        checks = answer.checks if personal else []
+        return {"version": answer.version, "html": html, "checks": checks}
 
     def _refresh(self) -> None:
         for name in graded_assignments(self.directory):
@@ -89,7 +90,7 @@ class Session:
         return sheet, {id_: answers[m.student] for id_, m in marks if m.student in answers}
 
     def _apply(self, db: Connection, operations: list[Json]) -> list[Json]:
-        """Returns the refusals."""
+        """Do the operations, and return the refusals."""
         if operations:  # a write comes first, so that nobody else writes between read and save
             db.execute(text("DELETE FROM nmsgrade_operation WHERE id = ''"))
         histories: dict[Question, History] = {}
@@ -133,7 +134,7 @@ class Session:
             row = vars(sheet.marks[id_]) | {"id": id_, "version": answer.version}
             row["share"] = sheet.share(sheet.marks[id_])
             del row["student"], row["comment_id"], row["automatic"]
-            equal = answer.version, answer.identity * personal
+            equal = answer.version, answer.identity if personal else ""
             row["group"] = groups.setdefault(equal, len(groups))
             rows.append(row | {"name": answer.name} if request.names else row)
         others = [
@@ -177,5 +178,8 @@ class Session:
 
 
 def _to_mark(sheet: Sheet, answers: dict[str, WrittenAnswer]) -> dict[str, WrittenAnswer]:
-    """A blank answer needs no marker, unless it has been given a mark."""
+    """The answers that the page lists.
+
+    A blank answer needs no marker, unless it has been given a mark.
+    """
     return {i: a for i, a in answers.items() if a.text or sheet.share(sheet.marks[i]) is not None}

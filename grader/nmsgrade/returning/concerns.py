@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 from nmsgrade.files import digest
 from nmsgrade.gradebook import lateness, roster
-from nmsgrade.intake.counting import is_about_resubmission
+from nmsgrade.intake.resubmission import is_about_resubmission
 from nmsgrade.judging.results import Answer, Result
 from nmsgrade.memo import Memo
 from nmsgrade.returning import student_values
@@ -66,7 +66,11 @@ class Concern:
 
     @property
     def students(self) -> list[str]:
-        """Those without a feedback page to link to are the details of a row that has nobody."""
+        """Everybody under this heading.
+
+        Those who have no feedback page to link to are stored as the details of the row with the key
+        `()`.
+        """
         linked = (student for group in self.rows for student in group)
         return list(dict.fromkeys([*linked, *self.rows.get((), [])]))
 
@@ -91,7 +95,7 @@ def concerns(
     def remarked(heading: str) -> Rows:
         return rows(lambda r: [r.remarks[heading]] if heading in r.remarks else [])
 
-    numbers = rows(lambda r: [f"`{r.identity}`"] * bool(r.identity))
+    numbers = rows(lambda r: [f"`{r.identity}`"] if r.identity else [])
     similar = similar_answers(results, sources, memo)
     models = student_values.model_values(sources)
     found = [
@@ -118,7 +122,7 @@ def concerns(
         ),
         Concern(
             "Blank",
-            rows(lambda r: ["No question is answered."] * _is_blank(r)),
+            rows(lambda r: ["No question is answered."] if _is_blank(r) else []),
             "The student may have handed in the wrong copy, or may not have saved their work.",
             is_personal=True,
         ),
@@ -164,9 +168,10 @@ def concerns(
             is_personal=True,
         ),
         Concern(
-            lateness.LATE, rows(lambda r: [r.remarks.get(lateness.LATE, "by the LMS")] * r.late)
+            lateness.LATE,
+            rows(lambda r: [r.remarks.get(lateness.LATE, "by the LMS")] if r.late else []),
         ),
-        Concern("Not handed in", rows(lambda r: [", ".join(r.missing)] * bool(r.missing))),
+        Concern("Not handed in", rows(lambda r: [", ".join(r.missing)] if r.missing else [])),
         Concern("Handed in more than once", rows(lambda r: filter(is_about_resubmission, r.notes))),
         Concern("Repaired", rows(lambda r: filterfalse(is_about_resubmission, r.notes))),
     ]
@@ -176,7 +181,10 @@ def concerns(
 def to_talk_to(
     results: Sequence[Result], found: Sequence[Concern], causes: Sequence[Cause]
 ) -> Rows:
-    """The lowest scores first, and then whoever has the most reasons. A group has one row."""
+    """The students to talk to, with the reasons.
+
+    The lowest scores come first, and then whoever has the most reasons. A group has one row.
+    """
     low: Rows = {(student,): [words] for _, student, words in sorted(_low_scores(results))}
     others: Rows = {}
     for group, reason in [*_personal(found), *_accidents(causes)]:
@@ -191,9 +199,11 @@ def _low_scores(results: Sequence[Result]) -> Iterator[tuple[float, str, str]]:
         earned, out_of = sum(a.score or 0 for a in marked), sum(a.points for a in marked)
         if out_of and earned < LOW * out_of:
             words = f"Earned {number(earned)} of {points(out_of)}"
-            words += " so far" * (len(marked) < len(result.answers))
+            if len(marked) < len(result.answers):
+                words += " so far"
             blank = sum(answer.points for answer in marked if not attempted(answer))
-            words += f", and did not attempt work worth {points(blank)}" * (0 < blank < out_of)
+            if 0 < blank < out_of:
+                words += f", and did not attempt work worth {points(blank)}"
             yield earned / out_of, result.student, words
 
 

@@ -8,23 +8,26 @@ from pathlib import Path
 from nmsgrade.judging.results import Answer, Result
 from nmsgrade.returning.files import write_published
 from nmslab.text import numbers
+from nmslab.text.tables import inert
 
 ABSENT = "missing: nothing was handed in"
 
 
 def write_grades(results: Sequence[Result], path: Path, absent: Sequence[str] = ()) -> None:
-    """Excel takes the file for UTF-8 only if it starts with a byte-order mark."""
+    """Write grades.csv. Excel takes the file for UTF-8 only if it starts with a byte-order mark."""
     ids = list(dict.fromkeys(answer.id for result in results for answer in result.answers))
     text = io.StringIO()
     table = csv.writer(text)
-    late = any(result.penalty for result in results)
-    header = ["student", "status", "score", "max_score", *map(inert, ids)] + ["late_penalty"] * late
+    header = ["student", "status", "score", "max_score", *map(inert, ids)]
     rows = {
         result.student: [result.status, number(result.score), number(result.max_score)]
         + [_cell([answer for answer in result.answers if answer.id == id_]) for id_ in ids]
-        + [number(result.penalty)] * late
         for result in results
     }
+    if any(result.penalty for result in results):
+        header.append("late_penalty")
+        for result in results:
+            rows[result.student].append(number(result.penalty))
     most = number(max((result.max_score for result in results), default=None))
     rows |= {student: [ABSENT, "", most] + [""] * (len(header) - 4) for student in absent}
     table.writerow(header)
@@ -42,8 +45,3 @@ def _cell(answers: Sequence[Answer]) -> str:
 def number(points: float | None) -> str:
     """Points to two decimals at most, and nothing for none."""
     return "" if points is None else numbers.number(round(points, 2))
-
-
-def inert(text: str) -> str:
-    """Text that no spreadsheet takes for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
