@@ -2,4 +2,4 @@
 
 
 class Refusal(Exception):
-    """Something that the user can put right. Its text names the cause."""
+    """A problem that the user can fix. Its text names the cause."""

@@ -1,4 +1,4 @@
-"""Write and move files, alike on every system."""
+"""Write and move files in the same way on every system."""
 
 import errno
 import hashlib
@@ -20,14 +20,15 @@ from nmsgrade.errors import Refusal
 from nmslab.notebooks.files import FORBIDDEN
 
 WINDOWS_DEVICE = re.compile(r"(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?", re.I)
-# The name's fault, and not the disk's. For a path that is too long, Windows gives ENOENT.
+# These errors come from a bad name, not a bad disk. For a path that is too long, Windows gives
+# ENOENT.
 BAD_NAME = {errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ENOENT, errno.EILSEQ}
 PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()  # seconds
 Content = TypeVar("Content")
 
 
 def rename(old: Path, new: Path) -> Path:
-    """Windows refuses while a virus scanner, OneDrive or the marking page reads either of them."""
+    """Rename a path. On Windows it tries again, since a virus scanner or OneDrive may hold it."""
     for pause in PAUSES:
         try:
             return old.replace(new)
@@ -44,7 +45,7 @@ def move_aside(folder: Path, replaced: Path) -> Path:
 
 
 def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """An interruption leaves the old file or the new one, and never a part."""
+    """Write a file so that an interruption leaves the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
@@ -56,13 +57,13 @@ def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
 
 
 def is_allowed(name: str) -> bool:
-    """Whether this system takes it for the name of a file or folder, and for nothing else."""
+    """Whether this system allows the name for a file or folder."""
     special = WINDOWS_DEVICE.fullmatch(name) or FORBIDDEN.search(name) or name.endswith((".", " "))
     return sys.platform != "win32" or not special
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Leaves out what this disk cannot hold, such as `a/b` beside a file `a`, or NUL on Windows."""
+    """Write the files, except those that this disk cannot hold, such as NUL on Windows."""
     for name, data in files.items():
         path = folder / name
         try:
@@ -75,7 +76,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def write_json(path: Path, content: Any, mode: int = 0o666) -> None:
-    """Dataclasses and times too. As UTF-8, without the stray bytes that a file name may hold."""
+    """Write JSON as UTF-8. Dataclasses and times are allowed, and invalid letters are replaced."""
     text = json.dumps(content, ensure_ascii=False, default=_plain)
     write_whole(path, text.encode(errors="replace"), mode)
 
@@ -87,7 +88,7 @@ def _plain(value: Any) -> Any:
 
 
 def read_json(path: Path, kind: type[Content], advice: str = "Restore it from a backup") -> Content:
-    """A file that does not exist is an empty object."""
+    """Read a JSON file as this type. A file that does not exist counts as an empty object."""
     try:
         return msgspec.json.decode(path.read_bytes() if path.exists() else b"{}", type=kind)
     except (msgspec.DecodeError, UnicodeError):
@@ -95,5 +96,5 @@ def read_json(path: Path, kind: type[Content], advice: str = "Restore it from a 
 
 
 def digest(*parts: bytes) -> str:
-    """A fingerprint of these byte strings."""
+    """A hash of these byte strings."""
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()

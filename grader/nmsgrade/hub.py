@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nmsgrade.errors import Refusal
 
-HUB = "JUPYTERHUB_API_URL"  # a hub sets it for each server and service, and their terminals inherit
+HUB = "JUPYTERHUB_API_URL"  # a hub sets it for each server and service, and for their terminals
 KUBERNETES = "KUBERNETES_SERVICE_HOST"
 CONTAINER_FILES = (Path("/.dockerenv"), Path("/run/.containerenv"))
 FIRST_PERSON, NOBODY = 1000, 65534  # the ids of accounts; lower ones are the system's
@@ -45,8 +45,11 @@ def require_private_installation() -> None:
 
 
 def set_aside_forged(inbound: Path) -> list[Path]:
-    """Hide what another account has submitted in the name of a student who submits from their
-    own. Where all files have one owner, as with containers, nothing can be told."""
+    """Hide what one account has submitted under another student's name.
+
+    This works only for students who have also submitted from their own account. If all files have
+    one owner, as with containers, it finds nothing.
+    """
     import pwd
 
     owners: dict[str, dict[Path, int]] = defaultdict(dict)  # by the student whom a folder names
@@ -69,7 +72,7 @@ def _is_shared() -> bool:
 
 
 def _groups_of_others() -> set[int]:
-    """The primary groups of other people. A group that is added for the staff is none of them."""
+    """The primary groups of other people. An extra group, such as one for staff, does not count."""
     import pwd
 
     people = (one for one in pwd.getpwall() if one.pw_uid >= FIRST_PERSON)
@@ -77,7 +80,7 @@ def _groups_of_others() -> set[int]:
 
 
 def _students_can_enter(folder: Path) -> bool:
-    """They need not list it, as the names of its files are known."""
+    """Whether students can enter the folder. That is enough, since they know its files' names."""
     if not (_is_shared() and os.path.isdir(folder)):
         return False
     groups, real = _groups_of_others(), folder.resolve()

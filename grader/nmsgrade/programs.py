@@ -10,7 +10,7 @@ from nmsgrade.errors import Refusal
 def call(
     purpose: str, *command: str | Path, folder: Path, env: Mapping[str, str] | None = None
 ) -> None:
-    """Run it in a folder. If it fails, refuse with its last words."""
+    """Run a command in a folder. If it fails, refuse with the end of its output."""
     done = subprocess.run(
         command, cwd=folder, env=env, capture_output=True, encoding="utf-8", errors="replace"
     )

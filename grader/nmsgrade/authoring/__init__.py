@@ -1,1 +1,1 @@
-"""Lessons into notebooks, and the course into a static site."""
+"""Turn lessons into notebooks, and the course into a static site."""

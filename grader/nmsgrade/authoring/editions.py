@@ -13,9 +13,12 @@ Resources = dict[str, Any]
 
 
 class ClearAnswers(ClearSolutions):
-    """Leaves a stub inside a function only. At a cell's top level a stub would raise at once, so
-    there the template above the model answer is all that remains. A written answer is left empty,
-    because JupyterLab opens an empty cell as an editor, which any click enters."""
+    """Removes the model answers.
+
+    It leaves a stub only inside a function. At a cell's top level a stub would raise at once, so
+    only the template stays. A written answer is left empty, because JupyterLab opens an empty cell
+    for editing on any click.
+    """
 
     def preprocess_cell(
         self, cell: NotebookNode, resources: Resources, cell_index: int
@@ -45,5 +48,5 @@ def released(notebook: NotebookNode) -> NotebookNode:
 
 
 def as_bytes(notebook: NotebookNode) -> bytes:
-    """The notebook's file, alike on every system."""
+    """The bytes of the notebook's file, the same on every system."""
     return f"{nbformat.writes(notebook)}\n".encode()

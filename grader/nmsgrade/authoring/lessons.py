@@ -22,7 +22,7 @@ from nmsgrade.errors import Refusal
 from nmslab import check
 from nmslab.notebooks.reading import cell_id
 
-FORMAT = 1  # of a notebook's `nmslab` metadata
+FORMAT = 1  # the version of a notebook's `nmslab` metadata
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 OPTIONAL = "optional"  # in an assignment's source folder: its lessons that are not graded
 ROLES = {"answer", "check", "test", "written", "facts", "points", "tags"}
@@ -49,14 +49,14 @@ def source_notebooks(sources: Path) -> dict[str, Path]:
 
 
 def notebooks_in(source: Path) -> list[Path]:
-    """Those of one assignment's source folder, with the optional ones."""
+    """The notebooks in one assignment's source folder, with the optional ones."""
     return [path for folder in (source, source / OPTIONAL) for path in folder.glob("[!.]*.ipynb")]
 
 
 def solved_notebook(
     path: Path, solutions: Path, seed_of: Callable[[str], int] = len, facts: bool = False
 ) -> NotebookNode:
-    """The lesson with its answers and hidden tests. `seed_of` an exercise picks hidden scenes."""
+    """The lesson with its answers and hidden tests. `seed_of` gives each exercise's hidden seed."""
     name = path.relative_to(solutions).with_suffix("").as_posix()
     cells: list[NotebookNode] = []
     for cell in jupytext.reads(path.read_text(encoding="utf-8-sig"), fmt="py:percent").cells:
@@ -98,7 +98,7 @@ def _expanded(cell: NotebookNode, seed_of: Callable[[str], int]) -> Iterator[Not
 
 
 def _end_question(cells: list[NotebookNode], name: str) -> None:
-    """Put the declared hints of a written answer, and the way into its cell, under the question."""
+    """Add a written answer's hints, and a line on how to type, to the end of its question."""
     if not cells or cells[-1].cell_type != "markdown" or "nbgrader" in cells[-1].metadata:
         cells.append(new_markdown_cell())
     hints = getattr(check, name).as_markdown() if name in check.IDS else ""
@@ -140,7 +140,7 @@ def _graded(
 
 
 def _name_cells(cells: list[NotebookNode], path: Path) -> None:
-    """Give each cell an id that the next build gives it too."""
+    """Give each cell an id that stays the same from one build to the next."""
     seen: Counter[str] = Counter()
     for cell in cells:
         graded = cell.metadata.get("nbgrader")

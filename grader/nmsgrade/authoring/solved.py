@@ -18,7 +18,7 @@ MARKER = re.compile(r"^ *(###|===) (BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", re.
 
 
 def solved_notebooks(course: Path | None) -> dict[str, NotebookNode]:
-    """By their paths. The assignments of a course directory take the place of ours."""
+    """The solved notebooks by path. With a course directory, its assignments replace ours."""
     require_private(course or SOLUTIONS)
     notebooks = {
         path.relative_to(SOLUTIONS).with_suffix(".ipynb").as_posix(): solved_notebook(
@@ -57,7 +57,7 @@ def write_solved(notebooks: Mapping[str, NotebookNode], assignments: list[str], 
 
 
 def _for_learners(notebook: NotebookNode) -> NotebookNode:
-    """Without the hidden tests, whose seeds come from the course's secret."""
+    """The notebook without its hidden tests, whose seeds come from the course's secret."""
     notebook, _ = ClearHiddenTests().preprocess(notebook, {})
     notebook.cells = [cell for cell in notebook.cells if not cell.id.startswith("marks_")]
     for cell in notebook.cells:

@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same bytes at any time and on any system. A script is marked as one that can be run."""
+    """A zip that has the same bytes at any time and on any system. Scripts are executable."""
     packed = BytesIO()
     with ZipFile(packed, "w") as archive:
         for name, data in files.items():

@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     escape_missing_letters()
     # jsonschema would spend over a second building this grammar, for a format that nothing uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    gc.set_threshold(50_000)  # most of a command's objects are modules, which stay
+    gc.set_threshold(50_000)  # collect seldom: most objects belong to modules, and stay
     try:
         require_private_installation()
         return options.run(options) or 0

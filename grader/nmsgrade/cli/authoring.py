@@ -8,7 +8,7 @@ from nmsgrade.errors import Refusal
 
 
 def add_commands(commands: Any) -> None:
-    """Declare them, each with its options."""
+    """Declare these commands and their options."""
     build = commands.add_parser("build", help="make course/ from solutions/")
     build.add_argument("--check", action="store_true", help="change nothing; fail if they differ")
     build.set_defaults(run=_build)

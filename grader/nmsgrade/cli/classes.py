@@ -1,4 +1,4 @@
-"""The commands that run a class."""
+"""The commands that manage a class."""
 
 import argparse
 from collections.abc import Callable
@@ -13,7 +13,7 @@ Decide = Callable[["Commands", argparse.Namespace], list[str]]
 
 
 def add_commands(commands: Any) -> None:
-    """Declare them, each with its options."""
+    """Declare these commands and their options."""
 
     def add(name: str, purpose: str, decide: Decide) -> Any:
         command = commands.add_parser(name, help=purpose)

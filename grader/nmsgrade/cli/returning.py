@@ -6,7 +6,7 @@ from typing import Any
 
 
 def add_commands(commands: Any) -> None:
-    """Declare them, each with its options."""
+    """Declare these commands and their options."""
     report = commands.add_parser("report", help="write grades, feedback and the report again")
     report.add_argument("assignment", metavar="ASSIGNMENT")
     report.add_argument("--course", type=Path, required=True, metavar="DIR")

@@ -1,4 +1,4 @@
-"""The commands that run a class. Each records a decision, and returns it in words."""
+"""The commands that manage a class. Each records a decision, and returns lines to print."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ NONE = "none"  # typed in place of a date or a number, it takes the setting away
 
 @dataclass
 class Commands:
-    """One assignment's class, in a transaction."""
+    """The commands for one assignment, inside a transaction."""
 
     facts: Facts
     roster: Roster
@@ -48,7 +48,7 @@ class Commands:
         return lines + listed.notes
 
     def take_times(self, path: Path, encoding: str | None) -> None:
-        """Those in the worksheet that is to be exported, of the students whom we know."""
+        """Record known students' times from the worksheet that is to be exported."""
         known = {one.person for one in self.roster.decisions.roster}
         ids = {one.lms_id for one in (*known, *map(self.roster.sender, self.roster.work))}
         with suppress(Refusal):  # the export says what is wrong with the file
@@ -56,7 +56,7 @@ class Commands:
             self._add_times([one for one in people if one.person.lms_id in ids])
 
     def _add_times(self, people: list[Enrolled]) -> None:
-        """Of two worksheets, the newer knows better what Moodle has granted."""
+        """Record a worksheet's times. Where two worksheets differ on lateness, the newer counts."""
         known, new = self.roster.decisions.uploads, _uploads(people)
         is_older = any(max(new[key]) < max(known[key]) for key in new.keys() & known.keys())
         for key, uploads in new.items():
@@ -112,7 +112,8 @@ class Commands:
         own.extend(self.roster.ids(student), until)
 
     def _zone_name(self, given: str | None) -> str:
-        """The one given, this assignment's, that of the latest due date, or this computer's."""
+        """The time zone to use: the given one, or else this assignment's, or else that of the
+        latest due date, or else this computer's."""
         if name := given or self.roster.decisions.timezone:
             return times.zone(name).key
         with database.opened(self.facts.directory) as book:
@@ -122,7 +123,7 @@ class Commands:
         return times.zone(used[-1][1] if used else "").key
 
     def merge(self, old: str, new: str | None, undo: bool) -> list[str]:
-        """From now on, the work of `old` is that of `new`; or it is so no longer."""
+        """Count the work of `old` as that of `new`, or undo such a merge."""
         roster, merged = self.roster, self.roster.decisions.merged
         if undo:
             if old in roster.work:
@@ -179,7 +180,7 @@ class Commands:
 
 
 def _uploads(people: list[Enrolled]) -> dict[str, Uploads]:
-    """A group is only as late as its member who has the most time."""
+    """The upload times by student or group. In a group, the least late member counts."""
     found: dict[str, Uploads] = {}
     for one in sorted(people, key=lambda one: (one.most_late is not None, -(one.most_late or 0))):
         if one.submitted:

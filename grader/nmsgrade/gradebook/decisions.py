@@ -19,7 +19,7 @@ Terms = list[float | str]
 
 
 class Lateness(NamedTuple):
-    """In seconds, as Moodle's status gives it."""
+    """The least and the most seconds by which Moodle's status says that work is late."""
 
     least: float
     most: float | None  # None if Moodle shows no sign of a due date
@@ -30,23 +30,23 @@ Uploads = dict[datetime, Lateness]  # by "Last modified (submission)", from ever
 
 @dataclass(frozen=True)
 class Mark:
-    """What one cell was given at one time."""
+    """One mark that was given to one cell."""
 
     number: int = 0  # a later mark has a higher one
-    version: str | None = None  # of the answer that was read; None while it is to be checked
+    version: str | None = None  # the version of the answer that was marked; None if to be checked
     score: float | None = None  # None takes the mark away
-    out_of: float = 0  # with `score`, the share of the points
+    out_of: float = 0  # the cell's points when the mark was given
     extra: float | None = None
     items: Terms | None = None  # None unless it was given on the marking page
 
     def is_to_check(self, version: str) -> bool:
-        """Whether it was given to another answer than this one."""
+        """Whether the mark was given to another version of the answer, and so must be checked."""
         return self.score is not None and self.version != version
 
 
 @dataclass
 class Decisions:
-    """Marks and comments go by id, and then by `lesson/cell`."""
+    """All the decisions. Marks and comments are keyed by student id, then by `lesson/cell`."""
 
     roster: list[Enrolled] = field(default_factory=list)
     uploads: dict[str, Uploads] = field(default_factory=dict)  # by Moodle's id, or by group
@@ -55,19 +55,20 @@ class Decisions:
     worksheet_timezone: str = ""  # if it was named
     per_day: float | None = None  # per cent; None leaves it to nbgrader_config.py
     extensions: dict[str, datetime | None] = field(default_factory=dict)
-    merged: dict[str, str] = field(default_factory=dict)  # each id that went, and whose it is
+    merged: dict[str, str] = field(default_factory=dict)  # from each merged id to the id that stays
     removed: list[str] = field(default_factory=list)
     teams: dict[str, list[str]] = field(default_factory=dict)  # members, by the hand-in's id
     marks: dict[str, dict[str, list[Mark]]] = field(default_factory=dict)
     comments: dict[str, dict[str, str]] = field(default_factory=dict)
-    flagged: dict[str, list[str]] = field(default_factory=dict)  # lessons
-    # By id, and by the timestamp.txt that it corrects: a time that was set in the gradebook.
+    flagged: dict[str, list[str]] = field(default_factory=dict)  # the flagged lessons, by id
+    # Times of submission that were set in the gradebook, by id and then by the timestamp.txt that
+    # each corrects.
     times: dict[str, dict[str, datetime | None]] = field(default_factory=dict)
     mark_count: int = 0
 
     @property
     def zone(self) -> ZoneInfo:
-        """The one in which times are shown."""
+        """The time zone in which times are shown."""
         return times.zone(self.timezone or "UTC")
 
     @property
@@ -80,18 +81,19 @@ class Decisions:
         marks.append(replace(mark, number=self.mark_count))
 
     def mark(self, ids: Sequence[str], key: str, version: str) -> Mark:
-        """The last one for this very answer, or else the last one."""
+        """The last mark for this version of the answer, or else the last mark for any version."""
         marks = [mark for id_ in ids for mark in self.marks.get(id_, {}).get(key, [])]
         fitting = [mark for mark in marks if mark.version in (version, None)]
         return max(fitting or marks, key=lambda mark: mark.number, default=NO_MARK)
 
     def comment(self, ids: Sequence[str], key: str) -> str:
-        """Ids that were merged have the comments of both."""
+        """The comment on one cell. If ids were merged, their comments are joined."""
         texts = (self.comments.get(id_, {}).get(key) for id_ in ids)
         return PARAGRAPH.join(filter(None, dict.fromkeys(texts)))
 
     def edit_comment(self, ids: Sequence[str], key: str, text: str, owner: str) -> None:
-        """Of merged ids, each keeps their own paragraphs. Any new one goes to the work's owner."""
+        """Store an edited comment. Merged ids keep their own paragraphs. New paragraphs go to the
+        id whose comment was edited, or else to the work's owner."""
         paragraphs = text.split(PARAGRAPH)
         before = {i: old.split(PARAGRAPH) for i in ids if (old := self.comment([i], key))}
         edited = [id_ for id_, own in before.items() if not set(own) <= set(paragraphs)]
@@ -104,11 +106,11 @@ class Decisions:
         self.comments.setdefault(writer, {})[key] = PARAGRAPH.join(paragraphs)
 
     def extension(self, ids: Sequence[str]) -> datetime | None:
-        """The latest date that any of them has been given."""
+        """The latest extension that any of these ids has."""
         return max(filter(None, map(self.extensions.get, ids)), default=None)
 
     def extend(self, ids: Sequence[str], until: datetime | None) -> None:
-        """It is the first id's. Those that were merged into it keep no later date."""
+        """Give the first id an extension. Later extensions of the merged ids are cut back to it."""
         for id_ in ids[1:]:
             if own := self.extensions.get(id_):
                 self.extensions[id_] = until and min(own, until)

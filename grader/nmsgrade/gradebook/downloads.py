@@ -18,20 +18,20 @@ from nmsgrade.intake.layouts import id_by_content, submissions_in
 from nmsgrade.intake.students import Submission, refuse_unfit_ids
 from nmslab.notebooks.reading import Unreadable, read
 
-# With so many more students on this assignment than on another, a zip is accepted.
+# We stop reading a zip once so many more students have this assignment than another.
 ENOUGH_LEAD = 10
 
 
 @dataclass
 class Download:
-    """What one run brought."""
+    """The hand-ins that one `nmsgrade run` found."""
 
     submissions: list[Submission]
     hand_ins: list[tuple[HandIn, bool]]  # the last of each student, and whether it is new
 
 
 def record(facts: Facts, path: Path, student: str = "*") -> Download:
-    """`student` chooses one of a class, or says whose a single hand-in is."""
+    """Record a download's hand-ins. `student` picks one, or names the owner of a single one."""
     assignment, history = facts.assignment, facts.history
     everyone = submissions_in(path, assignment.name, list(assignment.lessons))
     chosen, owner = _chosen(everyone, student, path, facts)
@@ -44,7 +44,7 @@ def record(facts: Facts, path: Path, student: str = "*") -> Download:
     if owner:
         with facts.deciding() as (_, ledger):
             ledger.decisions.merged[chosen[0].student] = owner
-    for one in chosen:  # a folder of theirs that we have not seen must not be replaced unread
+    for one in chosen:  # record a new folder in submitted/ before it is replaced
         if one.student not in history.index.folders:
             submitted.record_edit(history, one.student, assignment)
     download, last_entry = Download(chosen, []), max(one.last_entry for one in everyone)
@@ -63,7 +63,7 @@ def _chosen(
     roster, (only, *others) = facts.roster(), everyone
     is_single = not others and (only.nameless or path.is_file() and not only.lms)
     if is_single and student not in ("*", only.student):
-        if not only.nameless:  # under an id of its own, so that a wrong name can be undone
+        if not only.nameless:  # it gets an id of its own, so that a wrong name can be undone
             only = replace(only, student=id_by_content([Entry((), path)], only.student), notes=[])
         id_, owner = roster.find(student, may_be_new=True), roster.current(only.student)
         if owner not in (only.student, id_):
@@ -92,7 +92,7 @@ def _ignores_case(folder: Path) -> bool:
 def _refuse_another_assignment(
     submissions: list[Submission], path: Path, assignment: Assignment
 ) -> None:
-    """A few students upload the wrong work. If most did, it is the wrong download."""
+    """Refuse a download in which more students have another assignment than this one."""
     votes: Counter[str] = Counter()
     for one in submissions:
         if votes[assignment.name] >= votes.total() / 2 + ENOUGH_LEAD / 2:

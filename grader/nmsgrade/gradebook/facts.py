@@ -23,7 +23,7 @@ from nmsgrade.memo import Memo
 
 @dataclass
 class Facts:
-    """A command adds to them, and then calls `bring_up_to_date`."""
+    """The facts of one assignment. A command adds to them, and then calls `bring_up_to_date`."""
 
     directory: Path
     assignment: Assignment
@@ -31,7 +31,7 @@ class Facts:
     decisions: Decisions  # as the last transaction left them
 
     def roster(self) -> Roster:
-        """Who is who, by the facts of this moment."""
+        """The roster that follows from the current facts."""
         return Roster(self.history.index.hand_ins, self.decisions)
 
     @contextmanager
@@ -45,7 +45,7 @@ class Facts:
 
 @contextmanager
 def opened_facts(directory: Path, name: str, is_run: bool = False) -> Iterator[Facts]:
-    """With all that has been changed by hand. A second command waits its turn."""
+    """Open the facts, with all the changes made by hand. A second command waits for the lock."""
     migrate_and_check(directory)
     memo = Memo(results_folder(directory, name) / CACHE / ".lessons")
     assignment = course.load(directory, name, memo)
@@ -81,15 +81,17 @@ def migrate_and_check(directory: Path) -> None:
 
 
 def _has_other_lessons(assignment: Assignment, ledger: Ledger) -> bool:
-    """Whether other lessons count than the gradebook has. One that is lost is no such choice."""
+    """Whether the lessons that count differ from the gradebook's. False if one of those is lost."""
     entered = ledger.rows.lessons.keys()
     is_lost = any(f"{assignment.name}/{lesson}" not in assignment.course for lesson in entered)
     return entered != assignment.lessons.keys() and not is_lost
 
 
 def _withdraw_submissions(assignment: Assignment, ledger: Ledger) -> None:
-    """nbgrader lets no notebook come or go while it has submissions. Ours only show the facts, so
-    the next update enters them again, with their marks."""
+    """Remove our submissions from the gradebook, so that nbgrader lets us change the lessons.
+
+    The rows only show the facts, so the next update enters them again, with their marks.
+    """
     if others := [id_ for id_, work in ledger.shown.work.items() if not work.is_ours]:
         raise Refusal(
             f"nbgrader itself has graded {', '.join(others)}, so the lessons of {assignment.name} "
@@ -104,7 +106,10 @@ def _withdraw_submissions(assignment: Assignment, ledger: Ledger) -> None:
 
 
 def _refuse_lost_history(results: Path, is_run: bool) -> None:
-    """submitted/ has the work that counts, but only a download has its times."""
+    """Refuse to go on without the history, except in a run that builds it again from nothing.
+
+    submitted/ has the work that counts, but only the downloads have its times.
+    """
     if not is_run or (results / HISTORY).exists():
         raise Refusal(
             f"{results / INDEX} is missing. Restore it from a backup. Or else move any "
@@ -113,7 +118,8 @@ def _refuse_lost_history(results: Path, is_run: bool) -> None:
 
 
 def _forget_deleted(history: History, decisions: Decisions, assignment: Assignment) -> None:
-    """A student's folder in history/ may go only together with theirs in submitted/."""
+    """Forget a student whose folders in history/ and submitted/ have both been deleted. Refuse if
+    only the one in history/ is gone."""
     index, kept = history.index, assignment.results / HISTORY
     for student, own in Roster(index.hand_ins, decisions).work.items():
         places = kept / student, assignment.folder(assignment.submitted, student)

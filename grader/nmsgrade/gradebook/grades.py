@@ -25,7 +25,7 @@ class Grades:
 
     @property
     def of_students(self) -> list[Result]:
-        """A result for each student. A team's hand-in that is no person's gives way to theirs."""
+        """A result for each student. Members get their team's result, which replaces a group's."""
         roster, own = self.roster, {result.student: result for result in self.hand_ins}
         found = own.copy()
         for member, team in roster.team_of.items():
@@ -42,7 +42,7 @@ class Grades:
 def compute(
     directory: Path, roster: Roster, ledger: Ledger, judged: Mapping[str, Judged | None]
 ) -> Grades:
-    """Of the students who have been judged."""
+    """The grades of the students who have been judged."""
     deadline, results = Deadline(directory, roster), []
     for student in roster.counting:
         if own := judged.get(student):
@@ -53,7 +53,7 @@ def compute(
 
 
 def as_they_stand(directory: Path, name: str) -> Grades:
-    """With the marks of this moment. It judges nothing, so a page can ask for it during a run."""
+    """The current grades. This judges nothing, so a page can ask for them during a run."""
     results = results_folder(directory, name)
     with database.opened(directory) as book:
         ledger = Ledger(book, name)

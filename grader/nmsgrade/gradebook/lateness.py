@@ -1,4 +1,4 @@
-"""How late each lesson is, and what that costs. Points go only where the time is proven.
+"""How late each lesson is, and what that costs. Points are deducted only for a proven time.
 
 nbgrader's timestamp.txt is the time of a hand-in. Canvas has a flag, and no time. Moodle has two
 times: its zip shows when the work was saved, and its worksheet when the student last changed
@@ -28,7 +28,7 @@ from nmsgrade.judging.results import Result
 
 DAY = 86400
 MINUTE = timedelta(minutes=1)  # a worksheet leaves out the seconds
-SAVE_TO_SUBMIT = 5 * MINUTE  # so close together, they are one hand-in
+SAVE_TO_SUBMIT = 5 * MINUTE  # a save and a submit so close together are one hand-in
 ZONE_STEP = 15 * MINUTE
 
 # Headings in the report.
@@ -47,11 +47,11 @@ class Policy:
     """What lateness costs."""
 
     words: str
-    penalty: Callable[[str, float, float], float]  # as nbgrader's plugins: of one notebook
+    penalty: Callable[[str, float, float], float]  # for one notebook, as in nbgrader's plugins
 
 
 def policy(directory: Path, per_day: float | None) -> Policy:
-    """So many per cent a day, or else what nbgrader_config.py says."""
+    """The late policy: `per_day` per cent a day, or else what nbgrader_config.py says."""
     if per_day is not None:
         return Policy(
             f"late work loses {per_day:g}% of its points for each day that has begun",
@@ -61,7 +61,7 @@ def policy(directory: Path, per_day: float | None) -> Policy:
     try:
         step = AssignLatePenalties(config=config, log=quiet)
         plugin = step.plugin_class(parent=step, log=quiet)
-    except Exception as error:  # the instructor's own code
+    except Exception as error:  # the plugin is the instructor's code, and may raise anything
         raise _broken(error) from None
     words = f"{type(plugin).__name__} in nbgrader_config.py sets the penalty for late work"
     if type(plugin) is LateSubmissionPlugin:
@@ -86,13 +86,13 @@ def _broken(error: Exception) -> Refusal:
 
 @dataclass(frozen=True)
 class Timing:
-    """One version of a lesson, against one student's due date."""
+    """How late one version of a lesson is, by one student's due date."""
 
-    late: bool | None  # None if nothing tells
-    seconds: float = 0  # proven
-    moment: datetime | None = None  # proven
-    doubt: str = ""  # a heading, if Moodle's word is another
-    saved: datetime | None = None  # known, though it does not prove that the work is late
+    late: bool | None  # None if it is not known
+    seconds: float = 0  # how late it is proven to be
+    moment: datetime | None = None  # the proven time of the hand-in
+    doubt: str = ""  # a heading for the report, if Moodle disagrees
+    saved: datetime | None = None  # when it was saved, if that does not prove that it is late
 
 
 class Deadline:
@@ -151,7 +151,7 @@ class Deadline:
         result.remarks |= remarks
 
     def _of_version(self, student: str, arrivals: list[Arrival], due: datetime | None) -> Timing:
-        """The same work again is no later for it."""
+        """The timing of one version. If it arrived several times, the earliest counts."""
         by_hand = [one for one in arrivals if one.by_hand]
         if text := by_hand and by_hand[-1].timestamp:
             if not (moment := times.of_timestamp(text, self.decisions.zone)):
@@ -192,7 +192,7 @@ class Deadline:
         return self.decisions.uploads.get(self.roster.groups.get(student, arrival.moodle_id), {})
 
     def _uploads(self, student: str, arrival: Arrival) -> Uploads:
-        """The same in UTC."""
+        """The times of `_in_worksheets`, in UTC."""
         uploads, zone = self._in_worksheets(student, arrival), self.decisions.worksheet_zone
         return {times.utc(clock, zone): lateness for clock, lateness in uploads.items()}
 
@@ -224,7 +224,7 @@ class Deadline:
         return timedelta()
 
     def _penalty(self, result: Result, lesson: str, seconds: float) -> float:
-        """Within the limits that nbgrader sets."""
+        """One lesson's penalty. As in nbgrader, it is between 0 and the lesson's score."""
         score = sum(answer.score or 0 for answer in result.answers if answer.lesson == lesson)
         penalty = self.policy.penalty(result.student, score, seconds)
         return round(max(min(penalty, score), 0), 2)
@@ -251,7 +251,8 @@ def _against(due: datetime | None, moment: datetime) -> Timing:
 def _against_moodle(
     due: datetime | None, moment: datetime, change: datetime, told: Lateness
 ) -> Timing:
-    """Nobody is later than Moodle has told them. Without a due date, Moodle's word is a flag."""
+    """The timing by our due date or by Moodle's, whichever is less late. If we have no due date,
+    Moodle's says only whether the work is late."""
     if told.most is None:
         return _against(due, moment)
     moodles = _against(change - timedelta(seconds=told.most), moment)

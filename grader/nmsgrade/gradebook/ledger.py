@@ -1,7 +1,8 @@
 """The decisions are kept in nbgrader's gradebook, and its rows show them.
 
-Formgrader, the marking page and `nbgrader db` write in those rows. So each transaction first takes
-whatever differs from what we showed for new decisions, and in the end shows all decisions again.
+Formgrader, the marking page and `nbgrader db` write in those rows too. So a transaction starts by
+recording each change to the rows as a new decision. It ends by writing all the decisions into the
+rows again.
 """
 
 import json
@@ -44,8 +45,8 @@ class SubmissionFields:
 class ShownWork:
     """What a marker sees of one student."""
 
-    ids: list[str]  # all that they go by, their own first
-    is_ours: bool = False  # if not, plain nbgrader has entered it
+    ids: list[str]  # all the student's ids, the current one first
+    is_ours: bool = False  # False if plain nbgrader has entered it
     owners: dict[str, str] = field(default_factory=dict)  # by lesson: the id whose work counts
     versions: dict[str, str] = field(default_factory=dict)  # of the answers, by `lesson/cell`
     timestamp: str = ""
@@ -53,7 +54,7 @@ class ShownWork:
     fields: SubmissionFields = field(default_factory=SubmissionFields)
 
     def owner(self, key: str) -> str:
-        """A mark goes with the work that it was given to."""
+        """The id whose work counts for this cell. The cell's mark is stored under that id."""
         return self.owners.get(key.partition("/")[0], self.ids[0])
 
 
@@ -65,7 +66,7 @@ class Shown:
     revision: int = 0  # it grows when the decisions change
     due: datetime | None = None
     work: dict[str, ShownWork] = field(default_factory=dict)
-    names: dict[str, tuple[str, str | None]] = field(default_factory=dict)  # the last, the first
+    names: dict[str, tuple[str, str | None]] = field(default_factory=dict)  # (last, first), by id
 
 
 class Ledger:
@@ -88,7 +89,7 @@ class Ledger:
         self.take_edits()
 
     def score(self, mark: Mark, key: str) -> float | None:
-        """What a mark is worth with the points and the rubric of today."""
+        """What a mark is worth with the current points and rubric."""
         if mark.score is None or not mark.out_of:
             return mark.score
         return round(self._share(mark, key) * self.rows.points[key], 4)
@@ -101,12 +102,12 @@ class Ledger:
         return (mark.score or 0) / mark.out_of
 
     def withdraw(self, student: str) -> None:
-        """Take their submission out of the rows, without that counting as a removal."""
+        """Take a student's submission out of the rows, without recording the student as removed."""
         self.rows.remove(student)
         del self.shown.work[student]
 
     def take_edits(self) -> None:
-        """Whatever differs from what is shown becomes a decision."""
+        """Record each change that was made to the rows as a decision."""
         row, decisions = self.rows.assignment, self.decisions
         is_same_row = row["id"] == self.shown.assignment_id  # `nbgrader db` can make it anew
         if row["duedate"] != self.shown.due and (row["duedate"] or is_same_row):
@@ -155,7 +156,7 @@ class Ledger:
         work.fields = now
 
     def _take_extension(self, work: ShownWork, row: Row) -> None:
-        """nbgrader has it as a span of time. It can be made a date once there is a due date."""
+        """Record a changed extension. nbgrader stores a duration, so this needs a due date."""
         span, due = row["extension"] or None, self.decisions.due
         if due and span != work.extension:
             self.decisions.extend(work.ids, due + span if span else None)
@@ -202,7 +203,7 @@ class Ledger:
             row["flagged"] = any(lesson in decisions.flagged.get(id_, []) for id_ in work.ids)
         by_hand = decisions.time(work.ids, work.timestamp)
         rows.submission["timestamp"] = by_hand or times.of_timestamp(work.timestamp, decisions.zone)
-        self._take_extension(work, rows.submission)  # one may have waited for the due date
+        self._take_extension(work, rows.submission)  # it may have been set before the due date
         if due or work.extension:
             until = decisions.extension(work.ids)
             work.extension = until - due if until and due and until > due else None
@@ -227,7 +228,7 @@ class Ledger:
 
 @contextmanager
 def transaction(book: api.Gradebook, name: str) -> Iterator[Ledger]:
-    """All of it is saved, or nothing. A marker's next write waits until it ends."""
+    """A ledger whose changes are all saved, or none. A marker's next write waits until it ends."""
     OURS.create_all(book.db.connection())
     book.db.execute(LEDGER.delete().filter_by(assignment=""))  # a write, to take SQLite's lock
     yield (ledger := Ledger(book, name))
@@ -241,14 +242,15 @@ def start_and_items(terms: Terms) -> tuple[float | None, list[str]]:
 
 
 def share_of(start: float | None, items: Iterable[str], rubric: Mapping[str, float]) -> float:
-    """A mark: its start and its items, never less than nothing, or more than everything.
+    """A mark's share of the points: its start plus its rubric items, kept between 0 and 1.
 
-    Full points already hold every item that gives points, so there such an item is one that lacks.
+    If the start is full points, every item subtracts: one that gives points then names what the
+    answer lacks.
     """
     start, shares = start or 0, [share for id_, share in rubric.items() if id_ in items]
     return min(max(start + sum(-abs(share) if start >= 1 else share for share in shares), 0), 1)
 
 
 def is_from_page(score: float | None, points: float, share: float | None) -> bool:
-    """The marking page's record counts only while the score is the one that it led to."""
+    """Whether the score is still the marking page's. Only then do its rubric items count."""
     return score is not None and share is not None and abs(score - share * points) < 3e-4

@@ -41,7 +41,7 @@ RESULT_FOLDERS = ("merged", "removed", "kept")  # each with a result for some st
 
 @dataclass
 class OldResult:
-    """What we need of one."""
+    """The parts of an old result that we need."""
 
     student: str
     name: str = ""
@@ -62,7 +62,7 @@ class OldResult:
         return {answer.key: answer.version for answer in answers}
 
     def lessons_that_are_in(self, versions: dict[str, str]) -> set[str]:
-        """Those that it has, with these very answers."""
+        """The lessons of this result whose answers have exactly these versions."""
         differing = {key.partition("/")[0] for key, _ in self.versions.items() - versions.items()}
         return {answer["lesson"] for answer in self.answers} - differing - set(self.missing)
 
@@ -116,7 +116,7 @@ def _decisions(folder: Path) -> Decisions:
 def _take_history(
     result: OldResult, submitted: Path, history: History, merged: dict[str, str]
 ) -> None:
-    """Format 2 had an index for each student. A merge copied its hand-ins to the other's."""
+    """Import a student's hand-ins from format 2, without the copies that a merge made there."""
     kept = history.results / HISTORY / result.student
     index = read_json(kept / "index.json", Json)
     others = history.of(*(old for old, new in merged.items() if new == result.student))
@@ -144,7 +144,7 @@ def _hand_in(old: Json, result: OldResult) -> HandIn:
 
 
 def _take_folders(result: OldResult, submitted: Path, history: History) -> None:
-    """Format 1 had the work that counts in submitted/, and older work in replaced/."""
+    """Import a student's hand-ins from format 1, which had them in replaced/ and submitted/."""
     if not submitted.is_dir():
         raise Refusal(
             f"{submitted} is missing. Restore it from a backup. To go on without that student, "
@@ -163,7 +163,7 @@ def _take_folders(result: OldResult, submitted: Path, history: History) -> None:
 
 
 def _describe_rows(results: dict[str, OldResult], ledger: Ledger) -> None:
-    """What the marker saw, so that each mark goes with the work that it was given to."""
+    """Record which work the rows showed, so that each mark stays with the work it was given to."""
     for student, result in results.items():
         if (student,) in ledger.rows.submissions:
             ledger.shown.work[student] = ShownWork([student], True, {}, result.versions)
@@ -177,12 +177,13 @@ def _describe_rows(results: dict[str, OldResult], ledger: Ledger) -> None:
 
 
 def _take_marks(old: Json, result: OldResult, ledger: Ledger) -> None:
-    """Those of a student who was removed, merged or put in a team."""
+    """Import the marks of a student who was removed, merged or put in a team."""
     decisions, student = ledger.decisions, result.student
     if student in decisions.merged:
         if not (work := ledger.shown.work.get(decisions.merged[student])):
             return
-        # They were copied to the other's rows. Whatever those have now comes later, even a blank.
+        # The merge copied the marks to the other student's rows. What those rows have now is newer,
+        # even if it is blank.
         work.fields.grades |= dict.fromkeys(old["grades"], GradeFields(math.nan))
         work.fields.comments |= old["comments"]
         old |= {"flagged": [], "extension": None}

@@ -1,4 +1,4 @@
-"""Grade only some lessons of an assignment. The others wait in source/<assignment>/optional/."""
+"""Grade only some lessons of an assignment. The others are in source/<assignment>/optional/."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,17 +35,17 @@ def chosen_lessons(directory: Path, words: Sequence[str]) -> dict[str, set[str]]
 
 
 def _label(path: Path) -> str:
-    """The F3 of the title "F3 · Soft-NMS"."""
+    """The label in a lesson's title, such as F3 in "F3 · Soft-NMS"."""
     label, dot, _ = read(path.read_bytes()).title.partition(" · ")
     return label if dot else ""
 
 
 def grade_only(directory: Path, name: str, lessons: set[str]) -> None:
-    """Move the notebooks. Whoever next opens the assignment's facts does the rest."""
+    """Move notebooks into or out of optional/. The next `opened_facts` updates the gradebook."""
     migrate_and_check(directory)
     source = course.source_folder(directory) / name
     (source / OPTIONAL).mkdir(exist_ok=True)
     with FileLock(results_folder(directory, name) / ".lock"):
-        # Those that count go first, so that some lesson always does.
+        # Move the lessons that count first, so that the assignment is never empty.
         for path in sorted(notebooks_in(source), key=lambda path: path.stem not in lessons):
             rename(path, (source if path.stem in lessons else source / OPTIONAL) / path.name)

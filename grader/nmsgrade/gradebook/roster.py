@@ -18,17 +18,17 @@ OWN_WORK = "A team's member has a hand-in too"
 
 
 class Roster:
-    """It is worked out afresh each time, so the order of the instructor's commands is free."""
+    """Who is who. It is computed from the facts each time, so commands may come in any order."""
 
     def __init__(self, hand_ins: Sequence[HandIn], decisions: Decisions) -> None:
         self.decisions = decisions
-        self.work: dict[str, list[HandIn]] = {}  # by student, with that of merged ids
+        self.work: dict[str, list[HandIn]] = {}  # by student, with the work of merged ids
         for one in hand_ins:
             self.work.setdefault(self._merged(one.student), []).append(one)
         self._expected = {one.student: one for one in decisions.roster}
-        self.people: dict[str, Enrolled] = {}  # by student, also of those with no work
+        self.people: dict[str, Enrolled] = {}  # by student, also those with no work
         self.groups: dict[str, str] = {}  # Moodle's name for each group's hand-in
-        self._came_as: dict[str, str] = {}  # for each expected id, the one that the work came under
+        self._came_as: dict[str, str] = {}  # for each id on the roster, the id of its hand-in
         self._match()
         self.removed = set(map(self.current, decisions.removed))
         self.team_of = self._teams()  # for each member, whose hand-in counts
@@ -56,7 +56,7 @@ class Roster:
         return student if student in self.work else self._came_as.get(student, student)
 
     def ids(self, student: str) -> list[str]:
-        """Their own, and each other one under which a decision about them may have been made."""
+        """A student's id, and every other id under which a decision about them may be stored."""
         return [student, *self._others.get(student, [])]
 
     def find(self, text: str, may_be_new: bool = False) -> str:
@@ -76,7 +76,8 @@ class Roster:
         return found.pop() if found else safe_student_id(text)
 
     def sender(self, student: str) -> Person:
-        """Whose their work claims to be. An LMS's word comes first, and their own id's of those."""
+        """The person who handed in a student's work. We prefer what an LMS says, and then what came
+        under the student's own id."""
         newest_first = self.work[student][::-1]
         own = [one.person for one in newest_first if one.student == student]
         if student in self._expected:
@@ -85,7 +86,7 @@ class Roster:
         return [*of_lms, *reversed(own), Person(student)][0]
 
     def person(self, student: str) -> Person:
-        """What the roster calls them, if they are on it."""
+        """The person as the roster has them, or else as their hand-in has them."""
         return self.people[student].person if student in self.people else self.sender(student)
 
     def remarks(self, student: str) -> dict[str, str]:
@@ -100,7 +101,7 @@ class Roster:
         return {heading: text for heading, text in remarks.items() if text}
 
     def compare(self, student: str, lesson: str, text: str) -> StudentValue:
-        """A hand-in's value of `student`, beside all that is known of those whose work it is."""
+        """Compare a notebook's `student` with the names and ids of the work's owners."""
         members = self._members(student)
         owners = members if members and student not in self.people else [student, *members]
         rows = [self.people[one].names if one in self.people else [] for one in owners]
@@ -115,7 +116,7 @@ class Roster:
         return [member for member, own in self.team_of.items() if own == team]
 
     def _match(self) -> None:
-        """Work from the roster's LMS is matched by its id, and other work by a name or a login."""
+        """Match hand-ins with the roster: by id if both are from one LMS, else by name or login."""
         roster = self.decisions.roster
         by_id = {(one.person.lms, one.person.lms_id): one for one in roster if one.person.lms}
         by_name = Names((one, one.names) for one in roster)
@@ -140,7 +141,7 @@ class Roster:
                 self.people.setdefault(id_, one)
 
     def _teams(self) -> dict[str, str]:
-        """Moodle's groups, unless the instructor has named the members."""
+        """Each member's team. Teams are Moodle's groups, unless the instructor named members."""
         named = {self.current(team): own for team, own in self.decisions.teams.items()}
         moodles = {
             team: [one.student for one in self.decisions.roster if one.group == group]

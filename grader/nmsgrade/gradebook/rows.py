@@ -52,7 +52,7 @@ CHANGE = Table(  # what the marking page can undo
     Column("number", Integer, primary_key=True),
     Column("action", String(64), nullable=False, index=True),
     Column("part", String(500), nullable=False, index=True),
-    Column("place", Integer, nullable=False),  # of an item in the rubric
+    Column("place", Integer, nullable=False),  # an item's place in the rubric
     Column("old", Text, nullable=False),
     Column("new", Text, nullable=False),
 )
@@ -98,7 +98,7 @@ class Rows(dict[tuple[str, ...], Row]):
 
 @dataclass
 class StudentRows:
-    """One submission. Notebooks go by lesson, and grades and comments by `lesson/cell`."""
+    """One submission's rows. Notebooks are keyed by lesson, and the others by `lesson/cell`."""
 
     submission: Row
     notebooks: dict[str, Row]
@@ -132,7 +132,7 @@ class AssignmentRows:
         self.read_cells()
 
     def read_cells(self) -> None:
-        """The cells and points that nbgrader has entered."""
+        """Read the cells and points that nbgrader has entered."""
         notebooks = self.book.db.query(api.Notebook.name, api.Notebook.id)
         self.lessons = dict(notebooks.filter_by(assignment_id=self.assignment["id"]).all())
         graded = list(self._cells(api.GradeCell, api.TaskCell))
@@ -149,7 +149,7 @@ class AssignmentRows:
                 yield lesson, f"{lesson}/{cell.name}", cell
 
     def of(self, student: str) -> StudentRows:
-        """Whichever of them is missing is added."""
+        """A student's rows. Any that is missing is added."""
         self.students.get_or_add(student)
         submission = self.submissions.get_or_add(student)
         submission["assignment_id"] = self.assignment["id"]
@@ -164,7 +164,7 @@ class AssignmentRows:
         return StudentRows(submission, own, grades, comments)
 
     def remove(self, student: str) -> None:
-        """Their submission, with all that belongs to it."""
+        """Remove a student's submission, with all its rows."""
         own = self.of(student)
         for grade in own.grades.values():
             self.page_marks.pop((grade["id"],), None)
@@ -178,7 +178,7 @@ class AssignmentRows:
                 del table[tuple(row[column] for column in table.by)]
 
     def has_other_work(self, student: str) -> bool:
-        """Whether they have a submission in another assignment."""
+        """Whether the student has a submission in another assignment."""
         rows = self.book.db.query(api.SubmittedAssignment.assignment_id)
         return any(id_ != self.assignment["id"] for (id_,) in rows.filter_by(student_id=student))
 

@@ -25,7 +25,7 @@ def zone(name: str) -> ZoneInfo:
 
 
 def _own_zone() -> str:
-    if sys.platform == "win32":  # it has no /etc/localtime, and names of its own for the zones
+    if sys.platform == "win32":  # Windows has no /etc/localtime, and its own names for the zones
         from tzlocal import get_localzone_name
 
         return get_localzone_name()
@@ -41,7 +41,8 @@ def utc(clock: datetime, where: ZoneInfo) -> datetime:
 
 
 def typed(text: str, where: ZoneInfo) -> datetime:
-    """A day lasts to its end. Of an hour that the clocks repeat, the later one is meant."""
+    """The moment that a person typed. A date alone means the end of that day. If the clocks go back
+    and repeat an hour, the later one is meant."""
     try:
         try:
             clock = datetime.combine(date.fromisoformat(text), time(23, 59, 59))
@@ -63,7 +64,7 @@ def of_timestamp(timestamp: str, usual: ZoneInfo) -> datetime | None:
     year, month, day, hour, where = match.groups("")
     clock = f"{year}-{month}-{day} {hour or '00:00'}"
     try:
-        if where in tzname:  # such as CEST, which only this computer's own zone explains
+        if where in tzname:  # such as CEST, which we can read only if it is this computer's zone
             return parse_utc(timestamp)
         if where.startswith(("+", "-")) or where in ("", "Z"):
             return utc(datetime.fromisoformat(clock + where), usual)
@@ -73,14 +74,14 @@ def of_timestamp(timestamp: str, usual: ZoneInfo) -> datetime | None:
 
 
 def shown(moment: datetime, where: ZoneInfo) -> str:
-    """Such as `Sun 1 Mar 2026, 18:00 Europe/Budapest (UTC+01:00)`."""
+    """A moment as text, such as `Sun 1 Mar 2026, 18:00 Europe/Budapest (UTC+01:00)`."""
     clock = moment.replace(tzinfo=UTC).astimezone(where)
     offset = "" if where.key == "UTC" else f" (UTC{clock.isoformat()[-6:]})"
     return f"{clock:%a} {clock.day} {clock:%b %Y, %H:%M} {where.key}{offset}"
 
 
 def duration(seconds: float) -> str:
-    """Such as `1 day 2 hours`."""
+    """A duration as text, such as `1 day 2 hours`."""
     minutes = max(int(seconds // 60), 1)
     parts = {"day": minutes // 1440, "hour": minutes // 60 % 24, "minute": minutes % 60}
     return " ".join([count(amount, unit) for unit, amount in parts.items() if amount][:2])

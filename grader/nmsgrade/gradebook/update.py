@@ -24,7 +24,7 @@ from nmsgrade.judging.results import Result
 
 @dataclass(frozen=True)
 class Judging:
-    """How to judge whatever needs it."""
+    """The options for judging."""
 
     confined: bool = True
     jobs: int | None = None
@@ -34,11 +34,11 @@ class Judging:
 
 @dataclass
 class Update:
-    """The grades, and what it took to get them."""
+    """The result of `bring_up_to_date`."""
 
     grades: Grades
     verdicts: dict[str, Judged]
-    judged: set[str]  # the students of whom a lesson had to be judged
+    judged: set[str]  # the students for whom a lesson had to be judged
 
 
 def bring_up_to_date(facts: Facts, how: Judging = Judging()) -> Update:  # noqa: B008
@@ -57,7 +57,7 @@ def bring_up_to_date(facts: Facts, how: Judging = Judging()) -> Update:  # noqa:
             if _enter(result, verdicts[result.student], roster, ledger)
         ]
         _enter_people(roster, ledger)
-    if rescored:  # at once, since no later command can tell
+    if rescored:  # say it now, because a later command cannot know it
         print(f"Other tests or a newer NMS Lab gave other points to: {', '.join(rescored)}.")
     facts.history.index.revision = ledger.shown.revision
     _show_folders(facts, roster, verdicts)
@@ -84,7 +84,7 @@ def _judge(facts: Facts, how: Judging) -> tuple[dict[str, Judged], set[str]]:
 
 
 def _doubt_marks(count: int, verdicts: dict[str, Judged], ledger: Ledger) -> None:
-    """If an answer changed while it was being marked, nobody knows which of the two was read."""
+    """Have a mark checked again if its answer changed while it was being marked."""
     for student in verdicts.keys() & ledger.shown.work.keys():
         work = ledger.shown.work[student]
         for answer in verdicts[student].answers:
@@ -94,7 +94,7 @@ def _doubt_marks(count: int, verdicts: dict[str, Judged], ledger: Ledger) -> Non
 
 
 def _enter(result: Result, judged: Judged, roster: Roster, ledger: Ledger) -> bool:
-    """The automatic scores and the penalties. Returns whether the same answers earn others now."""
+    """Enter the automatic scores and penalties. Returns whether the same work got new scores."""
     student, rows = result.student, ledger.rows.of(result.student)
     work = ledger.shown.work.setdefault(student, ShownWork([]))
     versions = {answer.key: answer.version for answer in judged.answers}
@@ -112,7 +112,7 @@ def _enter(result: Result, judged: Judged, roster: Roster, ledger: Ledger) -> bo
 
 
 def _enter_people(roster: Roster, ledger: Ledger) -> None:
-    """Formgrader's list of students. A name that somebody else has put there stays."""
+    """Update Formgrader's list of students. A name that somebody else has put there stays."""
     rows, given = ledger.rows.students, ledger.shown.names
     listed = (roster.people.keys() - roster.removed) | roster.counting.keys()
     for student in given.keys() - listed:
@@ -129,7 +129,7 @@ def _enter_people(roster: Roster, ledger: Ledger) -> None:
         if student in roster.people:
             addresses = (login for login in roster.people[student].logins if "@" in login)
             row["email"] = row["email"] or next(addresses, None)
-            if person.lms == "canvas":  # Moodle's id is another in each assignment
+            if person.lms == "canvas":  # Moodle's id differs from one assignment to the next
                 row["lms_user_id"] = person.lms_id
 
 
@@ -141,7 +141,7 @@ def _last_and_first(name: str) -> tuple[str, str]:
 
 
 def _show_folders(facts: Facts, roster: Roster, verdicts: dict[str, Judged]) -> None:
-    """Only work that counts is in submitted/, in autograded/ and in the cache."""
+    """Update submitted/, autograded/ and the cache, so that they hold only the work that counts."""
     assignment, counting = facts.assignment, roster.counting
     files = {
         student: (own.files, "; ".join(own.problems))

@@ -1,1 +1,1 @@
-"""A student's work into a result. Their code runs in a confined worker, and nowhere else."""
+"""Turn a student's work into a result. Their code runs in a confined worker, and nowhere else."""

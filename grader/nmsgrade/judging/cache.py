@@ -25,7 +25,7 @@ class Judged:
     notes: list[str] = field(default_factory=list)
     owners: dict[str, str] = field(default_factory=dict)  # by lesson: the id whose work counts
     arrivals: dict[str, list[list[Arrival]]] = field(default_factory=dict)  # by lesson and version
-    fates: list[str] = field(default_factory=list)  # of each hand-in
+    fates: list[str] = field(default_factory=list)  # what became of each hand-in
     files: dict[str, str] | None = None  # for submitted/; None if the grader failed before that
     failed: bool = False  # the grader was at fault, so another try may do better
 
@@ -35,12 +35,12 @@ class Judged:
 
     @property
     def identity(self) -> str:
-        """The name or number that picked their own numbers."""
+        """The name or number from which the student's personal numbers were made."""
         return next((one.identity for one in reversed(self.lessons.values()) if one.identity), "")
 
 
 def key_of(hand_ins: Sequence[HandIn], assignment: Assignment) -> str:
-    """It changes with anything that `Judged` depends on."""
+    """The cache's key. It changes with anything that `Judged` depends on."""
     return digest(assignment.version.encode(), ascii(hand_ins).encode())
 
 
@@ -50,12 +50,12 @@ def path_of(results: Path, student: str) -> Path:
 
 
 def read(results: Path, student: str) -> Judged:
-    """What has just been judged."""
+    """A student's entry in the cache, which must be there."""
     return msgspec.json.decode(path_of(results, student).read_bytes(), type=Judged)
 
 
 def load(results: Path, student: str) -> Judged | None:
-    """A damaged file is as good as none."""
+    """A student's entry in the cache, or None if its file is missing or damaged."""
     try:
         return read(results, student)
     except (FileNotFoundError, msgspec.DecodeError, UnicodeError):

@@ -15,7 +15,7 @@ ADDED = Cell("markdown", "## Added or changed by the student")
 def formgrader_notebook(
     skeleton: dict[str, Any], found: LessonScore, answers: Sequence[Answer]
 ) -> dict[str, Any]:
-    """It has no hidden test, and nothing that a student wrote can run in it."""
+    """Make the notebook. It has no hidden test, and nothing that a student wrote can run in it."""
     plan, verdicts = found.copies[0].plan, {answer.cell: answer.verdict for answer in answers}
     cells = []
     for cell in skeleton["cells"]:
@@ -36,7 +36,7 @@ def formgrader_notebook(
 
 
 def absent_notebook(skeleton: dict[str, Any], why: str) -> dict[str, Any]:
-    """Each answer says why it is not there, so that no template is taken for a student's work."""
+    """The notebook for a missing lesson. Each answer says why, so nobody marks the template."""
     cells = [
         cell | {"source": f"# {why}" if cell["cell_type"] == "code" else f"*{why}*"}
         if cell["metadata"].get("nbgrader", {}).get("solution")
@@ -56,7 +56,7 @@ def picture_urls(cell: Cell) -> dict[str, str]:
 
 
 def pictures(cell: Cell) -> dict[str, dict[str, str]]:
-    """Those of a cell's attachments that are pictures and nothing else."""
+    """A cell's attachments that are valid pictures."""
     return {
         name: {kind: data}
         for name, bundle in (cell.attachments or {}).items()
@@ -74,8 +74,8 @@ def _content(cell: Cell) -> dict[str, Any]:
 
 
 def without_live_markup(markdown: str, pictures: Sequence[str]) -> str:
-    """Formgrader renders markdown with its HTML and links live, in the instructor's session. One
-    space in the right place turns each into text, and changes nothing in a formula."""
+    """Turn HTML and links into text, since Formgrader would run them in the instructor's session.
+    Each gets one space in the right place, which changes nothing in a formula."""
     pasted = "|".join(rf"attachment:{re.escape(name)}\)" for name in pictures) or "(?!)"
     markdown = re.sub(rf"\](?=:|\((?!{pasted}))", "] ", markdown)
     markdown = re.sub(r"\\(?=href|require|style|class|cssId|unicode|mmlToken)", "\\\\ ", markdown)

@@ -11,7 +11,7 @@ from nmslab.notebooks.running.worker import Launcher
 
 
 def new_launcher(confined: bool, private: Sequence[Path]) -> Launcher:
-    """Landlock is quicker than Deno, so it is used wherever it works."""
+    """A launcher for this system. Landlock is quicker than Deno, so it is used if it works."""
     if not confined:
         return LocalLauncher()
     if sys.platform == "linux":

@@ -32,7 +32,7 @@ class GradedLesson:
     notes: list[str] = field(default_factory=list)
     tampering: list[str] = field(default_factory=list)
     identity: str = ""
-    key: str = ""  # of the work, the tests and the library
+    key: str = ""  # a hash of the work, the tests and the library
     student: str = ""  # the value of `student`, as it was typed
 
     @property
@@ -43,7 +43,7 @@ class GradedLesson:
 def grade_lesson(
     name: str, copies: Sequence[Copy], assignment: Assignment, launcher: Launcher
 ) -> tuple[GradedLesson, FormgraderNotebook]:
-    """Of several copies, the one that earns most counts."""
+    """Grade a lesson, and make its notebook for Formgrader. The copy that earns most counts."""
     lesson = assignment.lessons[name]
     found = score_lesson(copies, lesson, launcher, assignment.given_files)
     best, scores = found.copies[0], {score.cell: score for score in found.scores}
@@ -67,7 +67,7 @@ def grade_lesson(
 def absent_lesson(
     name: str, assignment: Assignment, score: float | None
 ) -> tuple[GradedLesson, FormgraderNotebook]:
-    """A lesson that is not there. Each answer gets the score: 0, or None if it may yet be read."""
+    """The result of a missing lesson. The score is 0, or None if its file may yet be read."""
     answers = _blank_answers(name, assignment.lessons[name], score)
     why = "could not be read" if score is None else "was not handed in"
     notebook = absent_notebook(assignment.skeletons[name], f"This notebook {why}.")
@@ -75,7 +75,7 @@ def absent_lesson(
 
 
 def _blank_answers(name: str, lesson: Lesson, score: float | None) -> list[Answer]:
-    """One for each cell that carries points."""
+    """An empty `Answer` for each cell that carries points."""
     cells = lesson.released.cells
     return [
         Answer(id_, name, cell.grade_id, cell.points or 0, score, cell.is_written)
@@ -100,7 +100,7 @@ def _enter_score(answer: Answer, score: Score, plan: Plan) -> None:
 
 
 def literal_student(source: str) -> str:
-    """The last name or number that this code spells out for `student`."""
+    """The last name or number that this code assigns to `student` as a literal."""
     for statement in reversed(parsed(source).statements):
         if "student" in statement.binds:
             with suppress(*UNPARSABLE):
@@ -111,7 +111,7 @@ def literal_student(source: str) -> str:
 
 
 def _student(found: LessonScore, lesson: Lesson) -> str:
-    """The value that the tests used. A lesson may also ask for one that no test uses."""
+    """The value of `student` that the tests used. If no test uses it, it is read from the code."""
     if _identity(value := found.settings.get("student")):
         return tidy(str(value))
     code = (cell.source for cell in lesson.released.cells if cell.kind == "code")

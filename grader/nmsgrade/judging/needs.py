@@ -1,4 +1,4 @@
-"""The student's own code that an answer needs, wherever it lies. It is read, and never run."""
+"""Find the student's own code that an answer needs, in any cell or module, without running it."""
 
 import ast
 import re
@@ -19,13 +19,13 @@ from nmslab.notebooks.reading import Unreadable, read
 from nmslab.notebooks.running.judge import describe_cell
 from nmslab.notebooks.sorting import Copy
 
-Places = Mapping[Statement, str]  # where each statement lies
+Places = Mapping[Statement, str]  # the cell or file of each statement
 
 
 def needed_code(answer: str, copy: Copy, assignment: Assignment) -> list[Part]:
     """The statements in the notebook and in its modules that the answer uses.
 
-    Left out is what any lesson hands out, or asks for as another answer.
+    We leave out code that any lesson hands out, or asks for as another answer.
     """
     cells = [c for lesson in assignment.course.values() for c in lesson.cells if c.kind == "code"]
     others = {cell.grade_id for cell in cells if cell.is_coded} - {answer}
@@ -36,7 +36,8 @@ def needed_code(answer: str, copy: Copy, assignment: Assignment) -> list[Part]:
     }
     near = _reached({answer}, notebook, others, lambda statement: statement.reads)
 
-    # A module may give any name that the notebook does not define after it has loaded one whole.
+    # After a statement such as `from mine import *`, a module may give any name that the notebook
+    # does not define later.
     names, loaders = {answer}.union(*(statement.reads for statement in near)), []
     for statement in reversed(notebook):
         if _loads_all(statement):
@@ -58,7 +59,7 @@ def needed_code(answer: str, copy: Copy, assignment: Assignment) -> list[Part]:
 
 
 def _only_shows(statement: Statement) -> bool:
-    """A module's demo, or a function that returns nothing, such as a plot that a class shares."""
+    """Whether it is a module's demo, or a function that returns nothing, such as a plot."""
     if statement.source.startswith("def "):
         return not re.search(r"\b(return|yield)\b[ \t]*[^\s#]", statement.source)
     return statement.source.startswith("if __name__")
@@ -77,7 +78,7 @@ def _in_force(answer: str, plan: Plan) -> list[RunStatement]:
 
 
 def _loads_all(statement: Statement) -> bool:
-    """As `from mine import *`, `%run mine.py` and `exec` do."""
+    """Whether it loads a whole module, as `from mine import *`, `%run mine.py` and `exec` do."""
     return ANY_NAME in statement.binds or "exec" in statement.reads
 
 
@@ -101,7 +102,7 @@ def _reached(
 def _members(statement: Statement) -> set[str]:
     """The names that it may take from a module: the `a` of `m.a` and of `from m import a`.
 
-    The `copy` of `boxes.copy()` is none of them.
+    Attributes of arrays, such as the `copy` of `boxes.copy()`, are left out.
     """
     with suppress(*UNPARSABLE), warnings.catch_warnings(action="ignore"):
         nodes = list(ast.walk(ast.parse(statement.source)))

@@ -33,11 +33,12 @@ def judge_students(
     jobs: int | None,
     retry: bool,
 ) -> Iterator[tuple[str, bool]]:
-    """Each student as they finish, and whether any lesson of theirs had to be judged."""
+    """Judge the students. Yields each one who is done, and whether any lesson had to be judged."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with TemporaryDirectory(prefix="nmsgrade-") as scratch:
-        # In a file, since Python waits for ever to hand this much to a process that has died.
+        # The job goes in a file. With so much data in a pipe, Python would wait for ever if the
+        # other process died.
         (job := Path(scratch, "job")).write_bytes(pickle.dumps((assignment, confined, private)))
         count = max(min(jobs or cores or 1, len(work), MOST_JOBS), 1)
         pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start)
@@ -60,7 +61,7 @@ def _start() -> None:
 
 
 def _die_with_parent() -> None:
-    """End when the run is killed. The launcher then sees its line close, and ends its worker."""
+    """End this process when its parent dies. The launcher then ends its worker."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
@@ -73,7 +74,7 @@ def _read(job: Path) -> tuple[Assignment, bool, Sequence[Path]]:
 
 @cache
 def _launcher(job: Path) -> Launcher:
-    """Once in each judging process, when it first has code to run."""
+    """This process's launcher. It is made when the process first has code to run."""
     assignment, confined, private = _read(job)
     launcher = new_launcher(confined, [*private, job.parent])
     Finalize(None, launcher.close, exitpriority=0)

@@ -21,7 +21,7 @@ open(numpy.__file__).close(), nmslab.scenes.photo("coins")
 
 
 def preflight(assignment: Assignment, launcher: Launcher) -> None:
-    """Every check must be installed, and a worker must reach every package that a lesson needs."""
+    """Refuse unless every check is installed, and a worker can use every package of the lessons."""
     lessons = assignment.lessons.values()
     tests = [test.source for lesson in lessons for test in lesson.tests.values()]
     named = {name for test in tests for name in re.findall(r"\bcheck\.(\w+)(?:\.mark)?\(", test)}

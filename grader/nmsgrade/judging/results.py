@@ -31,12 +31,12 @@ class Part:
 
 @dataclass(frozen=True)
 class StudentValue:
-    """A lesson's `student`. Where too little is known, it neither fits nor misfits."""
+    """The value of `student` in a lesson. If we know too little, both flags are False."""
 
     lesson: str
     text: str
     fits: bool  # it is a name or number of the hand-in's owner, or of a member of their team
-    misfits: bool  # the roster has another of its kind for each of them
+    misfits: bool  # the roster has a different name or number for each of them
 
 
 @dataclass
@@ -51,17 +51,17 @@ class Answer:
     written: bool = False
     verdict: Verdict | None = None
     source: str = ""  # what the student wrote
-    pictures: dict[str, str] = field(default_factory=dict)  # of a written answer: name, data URL
-    passed_when_saved: bool = False  # the saved notebook shows its check passing, but we do not
+    pictures: dict[str, str] = field(default_factory=dict)  # a written answer's data URLs, by name
+    passed_when_saved: bool = False  # its check passed in the saved notebook, but not here
     broken_cell: str = ""  # the cell that it needed and that failed, and how, in a sentence
-    parts: list[Part] = field(default_factory=list)  # its code, wherever that lies
+    parts: list[Part] = field(default_factory=list)  # its code, from any cell or module
     lack: Lack | None = None  # why the grader could not run it
 
     # From the instructor's marks.
     manual: float | None = None
     extra: float = 0
     comment: str = ""
-    changed: bool = False  # since it was marked by hand
+    changed: bool = False  # the answer has changed since it was marked by hand
 
     @property
     def score(self) -> float | None:
@@ -71,7 +71,7 @@ class Answer:
 
     @property
     def untold_cause(self) -> str:
-        """`broken_cell`, without what the verdict says too."""
+        """`broken_cell`, without the parts that the verdict already says."""
         cause, verdict = self.broken_cell, self.verdict
         if not verdict:
             return cause
@@ -81,12 +81,12 @@ class Answer:
 
     @property
     def key(self) -> str:
-        """Where it is in the assignment."""
+        """The answer's place in the assignment, as `lesson/cell`."""
         return f"{self.lesson}/{self.cell}"
 
     @property
     def version(self) -> str:
-        """The same only for the same text and the same pictures."""
+        """A hash of the answer's text and pictures."""
         lines = [line.rstrip() for line in self.source.strip().splitlines()]
         return digest(ascii((lines, sorted(self.pictures.items()))).encode())[:16]
 
@@ -103,16 +103,16 @@ class Result:
     problem: str = ""  # why some or all of the work could not be read
     missing: list[str] = field(default_factory=list)  # lessons that were not handed in
     notes: list[str] = field(default_factory=list)  # repairs, and whatever else needs a look
-    tampering: list[str] = field(default_factory=list)  # code that goes for the checks' answers
-    identity: str = ""  # the name or number that picked their own numbers, normalised
-    values: list[StudentValue] = field(default_factory=list)  # of `student`, as they were typed
+    tampering: list[str] = field(default_factory=list)  # code that tries to get the checks' answers
+    identity: str = ""  # the normalised name or number from which their personal numbers were made
+    values: list[StudentValue] = field(default_factory=list)  # each lesson's `student`, as typed
     answers: list[Answer] = field(default_factory=list)
-    lms_names: list[str] = field(default_factory=list)  # of the files that Canvas now has
+    lms_names: list[str] = field(default_factory=list)  # the names of the files that Canvas now has
 
     # From the instructor's decisions.
     penalty: float = 0  # points taken off for lateness
     penalties: dict[str, float] = field(default_factory=dict)  # the same, by lesson
-    team: str = ""  # whose hand-in this grade is spread from, if anyone's
+    team: str = ""  # the id of the team's hand-in, if this is a team's grade
     remarks: dict[str, str] = field(default_factory=dict)  # for the instructor, by heading
 
     @property
@@ -131,7 +131,7 @@ class Result:
 
     @property
     def lacks(self) -> list[str]:
-        """For the instructor: why each of those could not be run, and what to do."""
+        """For the instructor: why each answer in `not_run` could not be run, and what to do."""
         lacks = {answer.id: answer.lack for answer in self.not_run if answer.lack}
         return [
             f"`{id_}` needs {lack.what}. {REMEDIES[lack.kind]}, or mark it by hand."
@@ -149,7 +149,7 @@ class Result:
 
     @property
     def score(self) -> float | None:
-        """The points so far. None, and never a silent 0, while some work is unread or not run."""
+        """The points so far. It is None, and not 0, while some work is unread or not run."""
         if self.is_unreadable or self.not_run:
             return None
         earned = sum(answer.score or 0 for answer in self.answers)

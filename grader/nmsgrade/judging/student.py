@@ -22,7 +22,7 @@ def judge_student(
     launcher: Callable[[], Launcher],
     retry: bool,
 ) -> bool:
-    """Fill their cache and their folder in autograded/. Returns whether any lesson was judged."""
+    """Judge a student's work into the cache and autograded/. Returns whether any lesson was new."""
     folder = assignment.folder(assignment.autograded, student)
     known = {}
     if earlier := cache.load(assignment.results, student):
@@ -79,7 +79,8 @@ def _key(lesson: str, found: WorkThatCounts, assignment: Assignment) -> str:
 def _save(
     judged: Judged, path: Path, notebooks: dict[str, FormgraderNotebook], folder: Path
 ) -> None:
-    """The cache vouches for the notebooks, so it must not be there while they change."""
+    """Save the notebooks, and then the cache's entry. The old entry is removed first, because an
+    entry means that the notebooks are complete."""
     if notebooks:
         path.unlink(missing_ok=True)
     for name, notebook in notebooks.items():

@@ -1,6 +1,6 @@
-"""Find code that goes for the checks' answers, or for the grader. It is read, and never run.
+"""Find code that tries to get the checks' answers, or to attack the grader. It is never run.
 
-No score rests on this: such code earns nothing whether or not it is found.
+No score depends on this: such code earns nothing whether or not it is found.
 """
 
 import ast

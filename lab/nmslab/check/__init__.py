@@ -22,7 +22,7 @@ def added_packages() -> list[str]:
 
 @cache
 def _modules_in(*packages: str) -> dict[str, str]:
-    """Each exercise's module by its id, which is the file's name. Nothing is imported yet."""
+    """Each exercise's module by its id, which is the file's name. This imports no exercise."""
     modules: dict[str, str] = {}
     for package in packages:
         spec = find_spec(package)

@@ -11,7 +11,7 @@ from nmslab.contracts.contract import Contract
 from nmslab.contracts.lacks import Lack
 from nmslab.contracts.learner_function import LearnerFunction, StandIns
 
-IMITATION = "imitate"  # an exercise's imitation without flaws is a right answer too
+IMITATION = "imitate"  # forbidden, since an exercise's `imitate` can give the right answer
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Attempt:
 
     @cached_property
     def calls(self) -> list[Call]:
-        home = {self.contract.reference.__module__} - {"__main__"}  # in an instructor's package
+        home = {self.contract.reference.__module__} - {"__main__"}  # for an instructor's package
         forbidden = (*self.contract.withheld, IMITATION, *home)
         args = [one.args for one in self.cases]
         outcomes = self.function.outcomes(args, forbidden, self.stand_ins)
@@ -58,7 +58,10 @@ class Attempt:
         return [call for call in self.calls if not is_right(call.outcome, call.prepared.expected)]
 
     def before_the_stop(self) -> "Attempt":
-        """With only the calls that ended, which are not made again. The first is its own repeat."""
+        """This attempt without the call that was stopped. No call is made again.
+
+        Every attempt ends with a repeat of its first call, so that call is added at the end.
+        """
         calls = [*self.calls[:-1], self.calls[0]]
         ended = replace(self, cases=[call.prepared for call in calls])
         vars(ended)["calls"] = calls  # where `cached_property` keeps them
@@ -66,14 +69,14 @@ class Attempt:
 
     @property
     def lack(self) -> Lack | None:
-        """What this Python may lack, if that is behind every failure that decides the points."""
+        """What this Python lacks, if a lack explains every failure that decides the points."""
         deciding = [call for call in self.failures if not call.prepared.edge_cases] or self.failures
         lacks = [outcome.lack for _, outcome in deciding]
         return lacks[0] if lacks and all(lacks) else None
 
     @property
     def passed(self) -> list[int]:
-        """The places of the cases that it got right."""
+        """The indices of the cases that the function got right."""
         wrong = {id(call) for call in self.failures}
         return [place for place, call in enumerate(self.calls) if id(call) not in wrong]
 
@@ -88,5 +91,5 @@ class Attempt:
 
     @property
     def wrongness(self) -> tuple[bool, int, bool]:
-        """All false for a right answer, and smaller for a better one."""
+        """A key for comparing attempts: smaller is better, and a right answer has only zeros."""
         return self.was_stopped, len(self.failures), self.changed_inputs

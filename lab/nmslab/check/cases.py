@@ -19,17 +19,19 @@ class Cases:
     """Where an exercise's cases come from."""
 
     example: Case  # the lesson's worked example
-    random: Callable[[Random, int, bool], Case]  # of about that size; True asks for ties
-    designed: Sequence[Case] = ()  # the least that shows each known mistake, and the corners
-    fair: Callable[[Case], bool] = lambda case: True  # no right answer depends on rounding here
-    # How many ties, boundaries and the like a case has. 0 is the core idea.
+    # Makes a case of about that size; True asks for ties.
+    random: Callable[[Random, int, bool], Case]
+    designed: Sequence[Case] = ()  # a small case for each known mistake, and edge cases
+    fair: Callable[[Case], bool] = lambda case: True  # False if rounding can change the result
+    # How many ties, boundaries and the like a case has. A case with none is a "core case".
     edge_cases: Callable[[Case], int] = lambda case: 0
-    smaller: Callable[[Case], Iterable[Case]] = lambda case: ()  # simpler ones, the boldest first
+    # Simpler cases, the biggest cut first.
+    smaller: Callable[[Case], Iterable[Case]] = lambda case: ()
     # The same case in other numbers, such as its scene moved by so many pixels. See `moving`.
     moved: Callable[[Case, int], Case] | None = None
 
     def drawn(self, seed: int) -> list[Case]:
-        """Fair random cases from tiny to a few dozen items; the small ones also rich in ties."""
+        """Fair random cases, from one item to a few dozen. Some small ones have many ties."""
         rng = Random(seed)
         wanted = [(size, False) for size in SIZES] + [(size, True) for size in SIZES if size < 10]
         return [self._fair_case(rng, size, ties) for size, ties in wanted]
@@ -51,12 +53,12 @@ def moving(*names: str, unit: float = 1) -> Callable[[Case, int], Case]:
 
 
 def doubling(*names: str) -> Callable[[Case, int], Case]:
-    """For `Cases.moved`, where these lists may as well hold every row twice."""
+    """For `Cases.moved`: repeat every row of these lists. Use it where repeats are allowed."""
     return lambda case, by: case | {name: case[name] * 2 for name in names}
 
 
 def in_words(case: Case) -> str:
-    """Each argument by its name."""
+    """A sentence that gives each argument's name and value."""
     return f"Here {', and '.join(f'`{name}` is `{brief(value)}`' for name, value in case.items())}."
 
 
@@ -85,6 +87,6 @@ def numbers(value: Any) -> Iterator[float]:
 
 
 def size_of(case: Case) -> tuple[int, int, float]:
-    """How much there is to take in: how many numbers, how many digits, and how large."""
+    """A key for how hard a case is to read: its count of numbers, their digits and their sum."""
     found = list(numbers(case))
     return len(found), sum(len(repr(number)) for number in found), sum(map(abs, found))

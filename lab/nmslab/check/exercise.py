@@ -37,7 +37,7 @@ class Exercise(ABC):
 
     id: str  # the answer's name, its cell's grade_id, and this declaration's file name
     points: float
-    hints: tuple[str, ...]  # from a nudge to an outline; never the answer
+    hints: tuple[str, ...]  # from a small hint to an outline; never the answer
     hints_given: int = field(default=0, init=False)
 
     @property

@@ -12,8 +12,8 @@ from nmslab.check.cases import Case
 from nmslab.check.rules import Clue, Symptom
 from nmslab.contracts.comparing import is_list, same
 
-MOST_CASES = 8  # the simplest failures are tried
-MOST_ROWS = 4  # of a list, for trying it in every order
+MOST_CASES = 8  # only so many failing cases are tried, the simplest first
+MOST_ROWS = 4  # a list with at most so many rows is tried in every order
 FAR = 4096  # pixels: a box that is moved so far touches no other
 
 
@@ -23,9 +23,9 @@ class Lists:
 
     items: Sequence[str] = ()  # they go together row by row, as boxes and their scores do
     objects: Sequence[str] = ()  # each is a list of boxes, among which the best is chosen
-    # Smaller cases that make up this one, and have no effect on each other. See `in_groups`.
+    # Splits a case into smaller cases that have no effect on each other. See `in_groups`.
     parts: Callable[[Case], Iterable[Case]] = lambda case: ()
-    part: str = "each part of the scene"  # what one of those is called
+    part: str = "each part of the scene"  # what the feedback calls such a smaller case
 
 
 def with_rows(case: Case, names: Sequence[str], rows: Iterable[int]) -> Case:
@@ -37,7 +37,7 @@ def with_rows(case: Case, names: Sequence[str], rows: Iterable[int]) -> Case:
 def in_groups(
     names: Sequence[str], linked: Callable[[Case, int, int], Any] = lambda case, a, b: False
 ) -> Callable[[Case], list[Case]]:
-    """For `Lists.parts`: each row goes alone, or with those that are linked to it."""
+    """For `Lists.parts`: split a case into groups of linked rows. Other rows stand alone."""
 
     def parts(case: Case) -> list[Case]:
         groups: list[list[int]] = []
@@ -51,7 +51,7 @@ def in_groups(
 
 
 def one_by_one(part: str, *items: str, objects: Sequence[str] = ()) -> Lists:
-    """Where each row of the items has a result of its own."""
+    """The `Lists` of a function that gives a separate result for each row of the items."""
     return Lists(items=items, objects=objects, parts=in_groups(items), part=part)
 
 
@@ -105,14 +105,15 @@ Helps = Callable[[Case], bool | None]
 
 @dataclass(frozen=True)
 class Experiments:
-    """With one wrong attempt."""
+    """The experiments on one wrong attempt."""
 
     attempt: Attempt
     prepare: Callable[[Case], PreparedCase]
     lists: Lists
 
     def clues(self, failures: Sequence[Call]) -> Iterator[Clue]:
-        """Those whose change helps wherever it can be made, the sharpest first."""
+        """A clue for each change that makes the answer right on all the cases that are tried. The
+        most specific clue comes first."""
         for symptom, name, helps in self._experiments():
             tried = (helps(call.prepared.case) for call in failures)
             results = islice((result for result in tried if result is not None), MOST_CASES)
@@ -157,7 +158,7 @@ class Experiments:
         return any(self._is_right(with_rows(case, names, order)) for order in permutations(rows))
 
     def _with_far_item(self, case: Case) -> bool | None:
-        """Where the items are boxes, with whatever else belongs to each."""
+        """Whether the answer is right with a far box added first. None if items are not boxes."""
         boxes = case[self.lists.items[0]]
         if not (boxes and is_list(boxes[0], 4)):
             return None
@@ -172,7 +173,10 @@ class Experiments:
         return self._is_right(changed)
 
     def _with_best_moved(self, names: Sequence[str], case: Case, at_end: bool) -> bool | None:
-        """The best box is the only one without which the right result would be another."""
+        """Whether the answer is right once the best box is moved to the start or the end.
+
+        The best box is the only one that the right result depends on. None if there are several.
+        """
         changed, expected = case, self.prepare(case).expected
         for name in names:
             rows, needed = range(len(case[name])), []

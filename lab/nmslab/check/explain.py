@@ -1,4 +1,4 @@
-"""What to tell the author of a wrong function: the mistake, and the least that shows it."""
+"""Explain why a function is wrong: name the mistake, and give the smallest case that shows it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -21,9 +21,9 @@ from nmslab.check.verdict import EXPECTED, YOURS, Verdict, wrong
 from nmslab.contracts.comparing import brief, same
 from nmslab.contracts.contract import Difference, both_results
 
-CORE_SHARE = 0.75  # of the points, for getting every case right that is no edge case
+CORE_SHARE = 0.75  # the share of the points for getting all the core cases right
 CORE_HOLDS = "The main idea is right, and it earns most of the points."
-FEW = 5  # cases that pass by luck, such as empty ones, and are not worth a word
+FEW = 5  # so many cases may pass by luck, such as empty ones, so the feedback does not count them
 MORE_TO_COME = "There may be more to find. Fix this first, and run the check again."
 
 
@@ -63,7 +63,7 @@ class Explainer:
             found += (generic.CHANGES_INPUTS,)
         if symptom:
             headline, lines, others = symptom.title, [symptom.fact], found
-            if core_holds and symptom.level >= FIRST_RULE:  # or it would blame the main idea
+            if core_holds and symptom.level >= FIRST_RULE:  # the main idea is right, so say so
                 headline = f"only in a special case, {headline}"
         else:
             headline, lines, others = found[0].title, [found[0].why], found[1:]
@@ -86,10 +86,10 @@ class Explainer:
         return replace(verdict, lines=tuple(filter(None, lines)))
 
     def finding(self) -> Finding:
-        """A known mistake if the evidence is conclusive, or else a clue, or else a symptom."""
+        """A known mistake if one is certain, or else a clue, or else a symptom."""
         attempt, failures = self.attempt, self.attempt.failures
-        if attempt.was_stopped and len(failures) > 1:  # a small wrong result says more
-            unshrunk = replace(self.cases, smaller=lambda case: ())  # more calls may be slow too
+        if attempt.was_stopped and len(failures) > 1:  # a wrong result explains more
+            unshrunk = replace(self.cases, smaller=lambda case: ())  # shrinking may be slow too
             ended = replace(self, attempt=attempt.before_the_stop(), cases=unshrunk, lists=Lists())
             return ended.finding()
         if mistake := self._obvious_mistake():
@@ -111,8 +111,11 @@ class Explainer:
     def _named(
         self, found: tuple[Mistake, ...], flaws: Flaws, failures: list[Call]
     ) -> Finding | None:
-        """With the smallest case that the flaws explain: if possible, the first mistake alone,
-        or else one on which that mistake makes a difference."""
+        """The finding for these mistakes, with the smallest case that their flaws explain.
+
+        We prefer a case that the first mistake explains alone, and then one that needs that
+        mistake.
+        """
         first = flaws & set(found[0].flaws.split())
 
         alone, at_all = (partial(self._is_explained, one) for one in ([flaws, first], [flaws]))
@@ -136,7 +139,7 @@ class Explainer:
         return lambda call: call.outcome.failure == calls[0].outcome.failure
 
     def _unnamed(self) -> Finding:
-        """From the core cases if any of them fails, since edge cases are for later."""
+        """The finding when no known mistake fits. It uses the core cases, if any of them fails."""
         failures = self.attempt.failures
         failures = [call for call in failures if not call.prepared.edge_cases] or failures
         first = min(map(self._symptom, failures), key=lambda symptom: symptom.level)
@@ -151,7 +154,8 @@ class Explainer:
         calls = self.attempt.calls
         yield from patterns.in_results(calls, failures)
         yield from patterns.in_cases(calls, self.attempt.failures)
-        core = [call for call in failures if not call.prepared.edge_cases]  # a tie has an order
+        # Only core cases, because in a tie the order does matter.
+        core = [call for call in failures if not call.prepared.edge_cases]
         yield from Experiments(self.attempt, self.prepare, self.lists).clues(core)
 
     def _symptom(self, call: Call) -> Symptom:
@@ -166,7 +170,7 @@ class Explainer:
         if broken := first_broken(self.rules, outcome.value, prepared.case):
             return broken
         how = contract.describe(Difference(outcome.value, prepared.expected, prepared.args))
-        if contract.describe is both_results:  # the case on show has them already
+        if contract.describe is both_results:  # the verdict shows both results already
             how = ""
         return Symptom(
             "differs",
@@ -183,12 +187,12 @@ class Explainer:
         level = min(self._symptom(call).level for call in failures)
         holding = [rule.holds for rule in self.rules[: max(level - FIRST_RULE, 0)]]
         works = f"On all the cases here, {'; '.join(holding)}." if holding else ""
-        passed = len(calls) - 1 - len({id(call.prepared) for call in failures})  # one comes twice
+        passed = len(calls) - 1 - len({id(call.prepared) for call in failures})  # one is repeated
         right = f"It is right on {passed} of the {len(calls) - 1} cases. " if passed > FEW else ""
         return f"What already works: {right}{works}".strip() if right or works else ""
 
     def _obvious_mistake(self) -> Mistake | None:
-        """A mistake that shows in the outcomes themselves."""
+        """A mistake that the outcomes show directly, with no need for an imitation."""
         outcomes = [outcome for _, outcome in self.attempt.calls]
         failures = {outcome.failure for outcome in outcomes}
         if "borrowed" in failures:
@@ -212,7 +216,7 @@ class Explainer:
 
         def still_shows(case: Case) -> bool:
             nonlocal best, retry
-            if retry.was_stopped:  # one endless call is enough to wait for
+            if retry.was_stopped:  # do not wait for a second endless call
                 return False
             retry = replace(self.attempt, cases=[self.prepare(case)])
             found = next(filter(shows, retry.failures), None)
@@ -230,14 +234,14 @@ class Explainer:
         got = "" if outcome.failure else f", got `{brief(outcome.value)}`"
         expected = yours = self.draw(case, prepared.expected)
         if not outcome.failure and contract.has_form(outcome.value, *prepared.args):
-            with suppress(ValueError, ArithmeticError):  # it lies outside what the picture shows
+            with suppress(ValueError, ArithmeticError):  # the result cannot be drawn
                 yours = self.draw(case, outcome.value)
         pictures = {EXPECTED: expected, YOURS: yours} if yours != expected else {"": expected}
         call = f"print({contract.name}({', '.join(list(case)[: len(prepared.args)])}))"
         # A widget makes one call with every argument, so it cannot show what needs other calls.
         widget = self.widget if repeatable and len(prepared.args) == len(case) else ""
         if widget and (outcome.failure or outcome.changed_inputs):
-            call = ""  # it would stop the cell, or spoil the case, before the widget opens
+            call = ""  # the call would fail, or change the case, before the widget opens
         code = "\n".join(filter(None, [as_code(case, contract.arguments(case)), call, widget]))
         replay = f"widgets.Replay({contract.name}={contract.name})" if repeatable else ""
         listings = {

@@ -1,4 +1,4 @@
-"""Say how a result is the wrong kind of thing, by holding it against the right one."""
+"""Say how a result has the wrong type or shape, by comparing it with the right result."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,11 +9,11 @@ from nmslab.contracts.comparing import brief, is_number
 from nmslab.contracts.contract import Contract
 from nmslab.text.numbers import count
 
-LEVEL = 1  # less basic than an error, and more than any rule
+LEVEL = 1  # the `Symptom.level` of a wrong form: after an error, and before any rule
 
 
 def wrong_form(contract: Contract, args: Sequence[Any], expected: Any, got: Any) -> Symptom:
-    """For a result that `contract.has_form` refuses."""
+    """The symptom of a result that `contract.has_form` refuses."""
     wanted = f"It should return {contract.returns}."
     if got is None:
         why = "Does every path through the function end in a `return`?"

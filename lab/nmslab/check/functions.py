@@ -22,7 +22,7 @@ from nmslab.contracts.contract import Contract
 from nmslab.contracts.learner_function import LearnerFunction, LocalFunction, StandIns
 
 VISIBLE_SEED = 0
-LAST = 99  # more edge cases than any case has
+LAST = 99  # an `edge_cases` value that sorts a case after all others
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -34,15 +34,15 @@ class Function(Exercise):
     cases: Cases
 
     # Each of these makes the feedback better, and none is needed for a right grade.
-    rules: Sequence[Rule] = ()  # of its definition, the most basic first
+    rules: Sequence[Rule] = ()  # the rules of its definition, the most basic first
     mistakes: Sequence[Mistake] = ()
-    imitate: Imitation = no_imitation  # it makes those mistakes
+    imitate: Imitation = no_imitation  # a version of the function that can make those mistakes
     lists: Lists = field(default_factory=Lists)  # for experiments, where no known mistake fits
-    narrate: Callable[[Case], str] = in_words  # the facts of a small case
-    draw: Callable[[Case, Any], str] = lambda case, result: ""  # as SVG; may refuse a malformed one
+    narrate: Callable[[Case], str] = in_words  # describes a small case in words
+    draw: Callable[[Case, Any], str] = lambda case, result: ""  # as SVG; may raise a ValueError
     widget: str = ""  # the call that opens a case in a widget, in terms of the arguments' names
     given_code: str = ""  # the wrong function that the lesson hands out to repair, if it does
-    large_case: Callable[[int], Case] | None = None  # of that size, for a race
+    large_case: Callable[[int], Case] | None = None  # makes a case of that size, for `race`
 
     def __post_init__(self) -> None:
         self.id = self.contract.name
@@ -100,7 +100,7 @@ class Function(Exercise):
 
     @cached_property
     def visible(self) -> list[PreparedCase]:
-        """The core cases and then the edge cases; in each, the simple first."""
+        """The visible cases: the core cases and then the edge cases, each from simple to hard."""
         cases = [self.cases.example, *self.cases.designed, *self.cases.drawn(VISIBLE_SEED)]
         found = [*map(self.prepare, cases), *self._with_defaults()]
         return sorted(found, key=lambda one: (one.edge_cases, size_of(one.case)))
@@ -134,7 +134,7 @@ class Function(Exercise):
         ]
 
     def _best_attempt(self, answer: Any) -> Attempt | None:
-        """The function as it is, or with its wrong helpers replaced if it does no worse so."""
+        """Try the function, also with its wrong helpers replaced, and return the better attempt."""
         if not isinstance(answer, LearnerFunction):
             if not callable(answer):
                 return None

@@ -25,11 +25,11 @@ class Mistake:
     flaws: str  # one name, or several for variants that a learner would not tell apart
     title: str  # a clause that follows "The problem in your answer: "
     why: str  # the idea; the fix is left to the learner
-    minor: bool = False  # the core idea survives it
+    minor: bool = False  # True if the main idea is still right
 
     @property
     def id(self) -> str:
-        """What results are stored under: the first of its flaws. Once released, it stays."""
+        """The name under which results are stored: the first flaw. It must never change."""
         return self.flaws.split()[0]
 
 
@@ -37,7 +37,7 @@ Diagnosis = tuple[tuple[Mistake, ...], Flaws]
 
 
 def no_imitation(flaws: Flaws, *arguments: Any) -> Any:
-    """That of an exercise which knows no mistakes."""
+    """The `imitate` of an exercise that has no known mistakes."""
     raise NotImplementedError
 
 
@@ -59,8 +59,11 @@ Evidence = Sequence[tuple[Case, Outcome]]
 def diagnose(
     imitate: Imitation, suspects: Iterable[Sequence[Diagnosis]], evidence: Evidence
 ) -> Diagnosis:
-    """The first set of suspects of which any explain every outcome. Where rival accounts fit, only
-    what they share: a wrong diagnosis is worse than none."""
+    """The mistakes that explain every outcome, from the first list of suspects that has any.
+
+    If several diagnoses fit, only the mistakes that are in all of them are named, because a wrong
+    diagnosis is worse than none.
+    """
     for rivals in suspects:
         fitting = [
             (group, flaws)

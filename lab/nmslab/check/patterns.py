@@ -11,9 +11,9 @@ from nmslab.check.rules import Clue, Symptom
 from nmslab.contracts.calling import as_plain_data
 from nmslab.contracts.comparing import is_list, same
 
-ENOUGH = 3  # wrong results, for a pattern
-RARE = 0.8  # of the cases, at most, may have a feature
-BY_CHANCE = 0.01  # a feature that all failures could share as easily as this is no clue
+ENOUGH = 3  # a pattern needs at least so many wrong results
+RARE = 0.8  # a feature is a clue only if less than this share of the cases has it
+BY_CHANCE = 0.01  # and only if the chance that all the failures have it by luck is below this
 
 
 class Pattern(NamedTuple):
@@ -99,7 +99,7 @@ PATTERNS = [
 
 
 def in_results(calls: Sequence[Call], failures: Sequence[Call]) -> Iterator[Clue]:
-    """Each pattern that all the wrong results follow. A pair has two lists to look at."""
+    """A clue for each pattern that all the wrong results follow, or one part of a pair does."""
     is_pair = all(is_list(call.prepared.expected, 2) for call in calls)
     parts = {0: "the result's first part", 1: "the result's second part"}
     for part, name in parts.items() if is_pair else [(None, "the result")]:
@@ -159,7 +159,7 @@ FEATURES = [
 
 
 def in_cases(calls: Sequence[Call], failures: Sequence[Call]) -> Iterator[Clue]:
-    """Each feature that all the failing cases have, and that is too rare for that to be chance."""
+    """A clue for each rare feature that all the failing cases have."""
     for feature, name in product(FEATURES, failures[0].prepared.case):
         has_it = partial(_has, feature, name)
         share = sum(map(has_it, calls)) / len(calls)

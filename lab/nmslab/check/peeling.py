@@ -14,7 +14,7 @@ from nmslab.check.mistakes import (
 )
 from nmslab.contracts.calling import Outcome
 
-CONCLUSIVE = 6  # wrong results that a mistake must explain exactly, if it leaves others unexplained
+CONCLUSIVE = 6  # a partial diagnosis must explain at least so many wrong results exactly
 NOTHING: Diagnosis = (), frozenset()
 
 
@@ -66,7 +66,7 @@ def _by_its_own_cases(attempt: Attempt, imitate: Imitation, minors: Sequence[Mis
                 shown.add(id(prepared))
         else:
             fitting += [((group, flaws), shown)] * bool(shown)
-    # Two mistakes that explain the same results are rivals, and neither is certain.
+    # If two mistakes explain the same result, neither is certain.
     certain = (_only([rival for rival, its in fitting if its & shown]) for _, shown in fitting)
     return next((found for found in certain if found[0]), NOTHING)
 
@@ -76,7 +76,7 @@ def _only(fitting: Sequence[Diagnosis]) -> Diagnosis:
 
 
 def _evidence(attempt: Attempt, calls: Sequence[Call]) -> Evidence:
-    """Most suspects are ruled out by the first failures, so those go first."""
+    """The cases and outcomes, with the failures first, since those rule out most suspects."""
     wrong = {id(call) for call in attempt.failures}
     ordered = sorted(calls, key=lambda call: id(call) not in wrong)
     return [(prepared.case, outcome) for prepared, outcome in ordered]

@@ -1,4 +1,4 @@
-"""Python's and NumPy's errors, in a learner's terms. Only their messages tell them apart."""
+"""Explain Python's and NumPy's errors to a learner. Each is recognised by its message."""
 
 import re
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from nmslab.contracts.calling import Outcome
 
 
 class Explanation(NamedTuple):
-    """`{0}` and `{1}` stand for the groups of the pattern."""
+    """The explanation of one error. `{0}` and `{1}` stand for the groups of the pattern."""
 
     id: str
     pattern: str  # searched for in "ErrorClass: message"
@@ -261,7 +261,7 @@ EXPLANATIONS = [
 
 
 def explained(outcome: Outcome) -> Symptom:
-    """A crash, with the learner's line that it came from."""
+    """The symptom of a crash, with the learner's line that it came from."""
     message = outcome.detail.partition("\n")[0]
     place = f"It stops at `{outcome.line}`. " if outcome.line else ""
     for known in EXPLANATIONS:

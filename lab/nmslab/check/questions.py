@@ -18,12 +18,12 @@ UNNAMED = "The check does not say which choice is wrong. "
 
 @dataclass(frozen=True)
 class Slip:
-    """A wrong value that gives away a known misunderstanding."""
+    """A wrong value that shows a known misunderstanding."""
 
     value: Any
     title: str  # a clause that follows "The problem in your answer: "
     why: str = ""
-    id: str = ""  # what results are stored under. Without one, a new title is a new mistake.
+    id: str = ""  # results are stored under it; without an id, under the title
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,10 @@ class Question:
 
     key: str
     expected: Any
-    nudge: str  # said of a wrong value that is no known slip; never the answer
+    nudge: str  # the hint for a wrong value that is no known slip; never the answer
     slips: Sequence[Slip] = ()
     decimals: int = 2  # how exact a non-integer must be
-    carried: Any = None  # what follows from the learner's own earlier values; it earns the points
+    carried: Any = None  # what follows from the learner's earlier values; it earns the points too
     weight: float = 1
 
     @property
@@ -46,7 +46,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Posed:
-    """One entry as a question for a hall, which has no lesson, widget or computer at hand."""
+    """One entry as a question for a lecture, where students have no lesson or computer."""
 
     given: str  # all the facts, with a line for each paragraph
     question: str
@@ -55,7 +55,7 @@ class Posed:
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Questions(Exercise):
-    """Each question earns its share. A wrong value is pointed at, never corrected.
+    """Each question earns its share. The check names a wrong entry, but not its right value.
 
     `questions` is a list, or a function of the learner's dict and the check's further arguments.
     That function may raise a ValueError to tell the learner what is missing.
@@ -96,8 +96,10 @@ class Questions(Exercise):
     def _point_at(
         self, lost: Sequence[Question], answer: Values, typed: Values, is_final: bool
     ) -> Verdict:
-        """Dwell on the first wrong value, and list the rest. Until the answer is handed in, a
-        wrong choice gets something to think about, and is not pointed at."""
+        """Explain the first wrong value, and list the others.
+
+        Until the answer is handed in, a wrong choice gets only a hint, and its key is not named.
+        """
         blank = [question for question in lost if is_blank(answer.get(question.key))]
         mistaken = [question for question in lost if question not in blank]
         if not mistaken:
@@ -165,7 +167,8 @@ def _keys(questions: Sequence[Question]) -> str:
 
 
 def _wrong_forms(expected: Any, given: Any, decimals: int) -> Iterator[tuple[str, str, str]]:
-    """The id, the end of a title and a fact. A wanted list has been read into its items."""
+    """The id, the end of a title and a fact for each way in which a value has the wrong form. If a
+    list is expected, `given` has already been through `as_items`."""
     if isinstance(expected, list | set) and given is None:
         yield "form", "is not a list", ""
     elif isinstance(expected, list) and isinstance(given, list):

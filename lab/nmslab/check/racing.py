@@ -32,7 +32,7 @@ def race(
         args = contract.arguments(exercise.large_case(size))
         expected, (_, our_time) = contract.expected(args), _timed(contract.reference, *args)
         start = f"{size:>7,}{our_time * 1000:>9.2f} ms"
-        # Watching slows a function down, so the watched call only vets the one that is timed.
+        # Tracing slows a function down. So one traced call checks it, and another call is timed.
         outcome = call(answer, args, seconds=seconds, forbidden=contract.withheld)
         if contract.is_right(contract.read(outcome), expected):
             outcome = call(partial(_unwatched, answer), args)
@@ -48,7 +48,7 @@ def race(
 
 
 def _timed(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
-    """The result and the best time of a few runs; of one, if it is slow."""
+    """The result, and the best time of a few runs. A slow function runs only once."""
     times: list[float] = []
     while len(times) < 5 and sum(times) < 0.05:
         copies, start = deepcopy(args), perf_counter()
@@ -58,7 +58,7 @@ def _timed(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
 
 
 def _unwatched(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
-    """`_timed` inside `call`, which then still catches what the function prints or raises."""
+    """Run `_timed` without tracing. `call` still catches what the function prints or raises."""
     sys.settrace(None)
     return _timed(function, *args)
 

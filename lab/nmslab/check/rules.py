@@ -1,4 +1,4 @@
-"""The rules of a definition. One that a result breaks is a fact about it, whatever the cause."""
+"""The rules of a definition. We can say which rule a result breaks without knowing the cause."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 from nmslab.check.attempts import Call
 from nmslab.check.cases import Case
 
-FIRST_RULE = 2  # its level. An error has 0, and a wrong form has 1.
+FIRST_RULE = 2  # the first rule's `Symptom.level`. An error has 0, and a wrong form has 1.
 
 
 @dataclass(frozen=True)
 class Rule:
     """Something that every right result obeys."""
 
-    id: str  # what results are stored under. Once released, it stays.
+    id: str  # results are stored under it, so it must never change
     holds: str  # the rule itself, as a clause
-    title: str  # what is so when it is broken: a clause, for a verdict's headline
-    facts: Callable[..., Iterable[str]]  # of a result and its case's arguments: each way it breaks
+    title: str  # a clause that says how the rule is broken, for a verdict's headline
+    facts: Callable[..., Iterable[str]]  # takes a result and the arguments; gives each violation
     in_full: str = ""  # for the projector, where `holds` only names the rule
 
 
@@ -32,7 +32,7 @@ class Symptom:
 
 
 class Clue(NamedTuple):
-    """What several calls show together. It lies nearer to the cause than one result can."""
+    """What several calls show together. It says more about the cause than one result can."""
 
     symptom: Symptom
     shows: Callable[[Call], bool]  # whether a failing call is an example of it

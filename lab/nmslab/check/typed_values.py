@@ -50,7 +50,8 @@ def _words(text: str) -> list[str]:
 
 
 def matches(expected: Any, given: Any, decimals: int = 2) -> bool:
-    """Words ignore case, lists keep their order, sets do not, and ints must be exact."""
+    """Whether a given value is the expected one. Case does not matter in words, order matters in
+    lists but not in sets, and integers must be exact."""
     if isinstance(expected, bool):
         if isinstance(given, str):
             return given.strip().lower() in (TRUE_WORDS if expected else FALSE_WORDS)

@@ -9,20 +9,20 @@ from nmslab.check.verdict import Verdict
 from nmslab.contracts.calling import Outcome
 from nmslab.contracts.learner_function import LearnerFunction, LocalFunction
 
-LOOP_SHARE = 0.5  # of the points
+LOOP_SHARE = 0.5  # the share of the points for a right answer that loops
 TITLE = "the function is not vectorised"
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Counted(Function):
-    """The answer's own lines are counted on one large case."""
+    """An exercise that also counts the lines that the answer runs on one large case."""
 
     counted_case: Case
-    entries: int  # of that case's result, or the pairs that it compares
+    entries: int  # how many entries that case's result has, or how many pairs it compares
     advice: str
 
     def counted(self, answer: Any) -> Outcome:
-        """The answer's call on that case."""
+        """The outcome of the answer's call on `counted_case`."""
         function = answer if isinstance(answer, LearnerFunction) else LocalFunction(answer)
         args = self.contract.arguments(self.counted_case)
         [outcome] = function.outcomes([args], self.withheld, {})

@@ -31,7 +31,7 @@ class Verdict:
     mistakes: dict[str, str] = field(default_factory=dict)  # the known ones: titles by id
     pictures: tuple[tuple[str, str], ...] = ()  # caption, SVG
     listings: tuple[tuple[str, str], ...] = ()  # caption, text to show verbatim
-    # Where no known mistake fits: the error, the broken rule or the wrong entries. Titles by id.
+    # The titles, by id, of what is wrong if no known mistake fits: an error, a rule or an entry.
     symptoms: dict[str, str] = field(default_factory=dict)
     lack: Lack | None = None  # the function may be right, and fail only because this is missing
 
@@ -41,11 +41,11 @@ class Verdict:
 
     @property
     def titles(self) -> tuple[str, ...]:
-        """Of the known mistakes. The first is the one that the pictures show."""
+        """The titles of the known mistakes. The pictures show the first."""
         return tuple(self.mistakes.values())
 
     def earned(self, points: float) -> float:
-        """Its share of so many points."""
+        """The points earned, out of `points`."""
         return round(points * self.share, 2)
 
     def __str__(self) -> str:
@@ -70,14 +70,14 @@ class Verdict:
 
 
 def right(headline: str, *lines: str, pictures: tuple[tuple[str, str], ...] = ()) -> Verdict:
-    """Full points."""
+    """A verdict with full points."""
     return Verdict("right", headline, lines, share=1.0, pictures=pictures)
 
 
 def wrong(
     headline: str, *lines: str, pictures: tuple[tuple[str, str], ...] = (), mistake: str = ""
 ) -> Verdict:
-    """No points. The class report counts a known mistake under its id."""
+    """A verdict with no points. The class report counts a known mistake under its id."""
     mistakes = {mistake: headline} if mistake else {}
     return Verdict("wrong", headline, lines, mistakes=mistakes, pictures=pictures)
 

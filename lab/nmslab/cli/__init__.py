@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.metadata import version
 from io import TextIOWrapper
 
-LONGEST_FOLDER = 247  # characters of its path, on Windows as it comes; a file may have 259
+LONGEST_FOLDER = 247  # characters in a folder's path, by default on Windows; a file's may have 259
 COMMANDS = {
     "start": "Copy the course to a folder of your own, and open it in JupyterLab.",
     "check": "Run the checks of a notebook or folder, and show the points so far.",
@@ -43,13 +43,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def escape_missing_letters() -> None:
-    """On Windows, output to a file or a pipe is in a code page, which lacks most letters."""
+    """Escape the letters that stdout cannot encode. On Windows, a file or a pipe lacks most."""
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def in_words(error: Exception) -> str:
-    """The error without its number. Of a path that is too long, Windows says only "not found"."""
+    """An error as a sentence, with a hint if the path may be too long for Windows."""
     if not isinstance(error, OSError) or not error.filename:
         return str(error)
     text = f"{error}." if error.filename2 else f"{error.filename}: {error.strerror}."

@@ -35,13 +35,13 @@ def run(parser: ArgumentParser, arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     check_port(options.port)
     use_this_environment()
-    put_first("JUPYTER_PATH", JUPYTER_SETTINGS)  # holds the page's template
+    put_first("JUPYTER_PATH", JUPYTER_SETTINGS)  # this folder has the page's template
 
     from voila.app import Voila
 
     class Server(Voila):
         def launch_browser(self) -> None:
-            """Voilà calls this once it listens. Its own would leave the token out of the link."""
+            """Print and open the link. Voilà's own method would leave the token out."""
             link = f"{self.connection_url}?token={self.token}"
             print(f"The lecture is at {link}\nPress Ctrl+C to stop.", flush=True)
             if not options.no_browser:
@@ -68,5 +68,5 @@ def run(parser: ArgumentParser, arguments: list[str]) -> int:
 
 
 def _keep_waking() -> None:
-    """On Windows, a server that sleeps does not notice Ctrl+C."""
+    """Wake the server twice a second. On Windows, a server that sleeps does not notice Ctrl+C."""
     asyncio.get_event_loop().call_later(0.5, _keep_waking)

@@ -28,7 +28,7 @@ FOUND_HELP = "COCO JSON, CSV, or a folder of YOLO or text"
 
 
 def add_options(parser: ArgumentParser) -> None:
-    """How to read the files, how to judge them, and what to write."""
+    """Add the options for reading the files, for judging them, and for the output."""
     add = parser.add_argument
     add("--convention", choices=CONVENTIONS, default="coco", help="the rules (default: coco)")
     add("--iou", type=float, help="one matching threshold, instead of the convention's")
@@ -57,7 +57,7 @@ def computed(given: Namespace, work: Callable[..., Result]) -> Result:
         report_path(given.report)  # a bad name is refused before the long work
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as doubts:
         result = work(**options_of(given))
-    printed = "".join(getattr(result, "notes", []))  # with the result
+    printed = "".join(getattr(result, "notes", []))  # these are printed with the result
     for message in dict.fromkeys(str(doubt.message) for doubt in doubts):
         if message.rpartition(": ")[2] not in printed:
             print(f"Note: {message}", file=sys.stderr)
@@ -74,12 +74,12 @@ def answer(given: Namespace, shown: str | dict[str, Any], write: Callable[[str],
 
 
 def short(path: str) -> str:
-    """A path with one folder, since two runs often give their files the same name."""
+    """The file's name and its folder, since two runs often give their files the same name."""
     return "/".join(Path(path).parts[-2:]) or path
 
 
 def _finite(value: Any) -> Any:
-    """JSON has no NaN and no infinity, so they become null."""
+    """The value with None for NaN and infinity, which JSON does not have."""
     if isinstance(value, dict):
         return {key: _finite(one) for key, one in value.items()}
     if isinstance(value, list):

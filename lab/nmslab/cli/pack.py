@@ -8,7 +8,7 @@ from nmslab.cli.working_copy import is_original, locate
 
 
 def run(parser: ArgumentParser, arguments: list[str]) -> int:
-    """Unfinished work is packed too. Work that the grader could not read is not."""
+    """Pack the work, even if it is unfinished. Refuse work that the grader could not read."""
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="such as 1-chapter")
     folder = locate(parser.parse_args(arguments).folder)
     if is_original(folder):

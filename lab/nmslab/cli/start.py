@@ -13,12 +13,13 @@ from nmslab.notebooks.reading import COURSE
 # Jupyter reads this folder ahead of the user's own configuration, and never writes to it.
 JUPYTER_SETTINGS = Path(__file__).with_name("jupyter")
 PAGE_SCRIPT = JUPYTER_SETTINGS / "page.js"
-# Jupyter warns of the first for each notebook that is opened or saved, and of the second always.
+# Harmless warnings. Jupyter gives the first whenever a notebook is opened or saved, and the second
+# always.
 HARMLESS = ("is not trusted", "The websocket_ping_timeout")
 
 
 def run(parser: ArgumentParser, arguments: list[str]) -> int:
-    """Top up the copy, say what changed, and serve it until the learner stops the server."""
+    """Add missing files to the copy, say what changed, and serve it until the server is stopped."""
     folder, jupyter_options = _parse(parser, arguments)
     added, outdated = top_up(COURSE, folder)
     print(f"Your work is in {folder}")
@@ -82,7 +83,7 @@ def _add_script(templates: Any, script: str) -> None:
 
 
 def hide_harmless_warnings(log: logging.Logger) -> None:
-    """Keep the link in sight, and every other warning."""
+    """Hide the `HARMLESS` warnings, so that the link is easy to see."""
     for logger in (log, logging.getLogger("tornado.general")):
         logger.addFilter(lambda record: not any(words in str(record.msg) for words in HARMLESS))
 

@@ -9,7 +9,7 @@ from nmslab.notebooks.reading import COURSE
 
 STATE = ".nmslab"  # a hidden folder in the copy
 DEFAULT = "nms-course"
-IN_USE = "NMSLAB_COURSE"  # the variable in which `nmslab start` tells its terminals where it is
+IN_USE = "NMSLAB_COURSE"  # `nmslab start` sets this variable to the copy's path, for its terminals
 
 
 def locate(path: Path) -> Path:
@@ -60,7 +60,7 @@ def _files(course: Path) -> dict[str, bytes]:
 
 
 def _origins(record: Path) -> dict[str, str]:
-    """The digest that each file had when it was copied, which tells an upgrade from an edit."""
+    """Each file's hash when it was copied, so that we can tell an upgrade from an edit."""
     try:
         return dict(json.loads(record.read_bytes()))
     except (FileNotFoundError, TypeError, ValueError):
@@ -68,7 +68,7 @@ def _origins(record: Path) -> dict[str, str]:
 
 
 def _write(path: Path, content: bytes) -> None:
-    """All or nothing, since half a notebook would pass for the learner's work and stay."""
+    """Write all or nothing, since half a notebook would be kept as the learner's work."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     partial.write_bytes(content)

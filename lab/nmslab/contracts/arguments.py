@@ -12,7 +12,7 @@ class Array:
     """The type of an argument."""
 
     dtype: type
-    columns: int = 0  # of a table, which keeps them even if it has no rows
+    columns: int = 0  # a table has this many columns, even if it has no rows
 
     def of(self, value: Any) -> np.ndarray:
         if self.columns and not len(value):
@@ -25,7 +25,7 @@ BOXES, POINTS = Array(float, columns=4), Array(float, columns=2)
 
 
 def arrays(**types: Array) -> Callable[[Mapping[str, Any]], list[Any]]:
-    """For `Contract.arguments`. The arguments that are not named stay plain Python."""
+    """Make a `Contract.arguments` that turns the named arguments into arrays of these types."""
 
     def arguments(case: Mapping[str, Any]) -> list[Any]:
         if unknown := types.keys() - case.keys():

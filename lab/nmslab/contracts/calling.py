@@ -1,4 +1,4 @@
-"""Call a learner's function so that, whatever it does, we get plain data or a plain account.
+"""Call a learner's function. Whatever it does, we get plain data or a description of the error.
 
 This protects a learner from accidents. It is no sandbox: the grader confines code by other means.
 """
@@ -25,18 +25,19 @@ import numpy as np
 from nmslab.contracts.lacks import MORE_ROOM, Lack, lack_behind, package_of
 
 CPU_SECONDS = 2.0  # a call that computes for longer counts as endless
-IMPORT_SECONDS = 30.0  # for one import. They are not the function's time.
-PATIENCE = 10.0  # a call that merely waits gets this many times as long
+IMPORT_SECONDS = 30.0  # for one import; this does not count as the function's time
+PATIENCE = 10.0  # a call that waits, and does not compute, may take this many times as long
 MOST_PRINTED = 600  # characters
 MOST_ITEMS = 1_000_000  # taken from one iterable
 LIBRARIES = {"IPython", "nmslab", "nmsgrade", "numpy", "scipy", *sys.stdlib_module_names}
 JUMP_TO_SELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` starts no new line
 
-# A widget's callback may run on another thread than a cell, and both swap the one `sys.stdout`.
+# Only one call runs at a time, because each replaces `sys.stdout`, and a widget may call from
+# another thread than a cell.
 _ONE_AT_A_TIME = threading.RLock()
 
 Failure = Literal["", "unwritten", "endless", "borrowed", "crash"]
-Observer = Callable[[FrameType, str], None]  # of a frame, and the event as `sys.settrace` names it
+Observer = Callable[[FrameType, str], None]  # takes a frame, and an event of `sys.settrace`
 
 
 class Borrowed(Exception):
@@ -45,7 +46,7 @@ class Borrowed(Exception):
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of one call."""
+    """The result of one call, or how it failed."""
 
     value: Any = None  # see `as_plain_data`
     failure: Failure = ""
@@ -56,7 +57,7 @@ class Outcome:
     stopped_in: str = ""  # the function that is not written yet: this one, or a helper
     line: str = ""  # the learner's own line from which it crashed
     lines_run: int = 0  # outside the libraries
-    seconds: float = field(default=0.0, compare=False)  # of CPU time, without its imports
+    seconds: float = field(default=0.0, compare=False)  # CPU time, without imports
     lack: Lack | None = None  # what this Python may lack, if the call failed
 
     @property
@@ -178,8 +179,11 @@ class _Printed(io.StringIO):
 
 
 class _Stop(BaseException):
-    """Ends the learner's call. Python stops tracing once a tracer raises, so if a bare `except`
-    swallows this, it switches the watch back on as it goes."""
+    """Ends the learner's call.
+
+    Python stops tracing when a tracer raises an exception. So if a bare `except` catches this one,
+    `__del__` starts the tracing again.
+    """
 
     def __init__(self, watch: "_Watch") -> None:
         self.watch = watch
@@ -201,7 +205,7 @@ class _Watch:
         self.active, self.lines_run = False, 0
         self.failure: Failure = ""
         self.start = time.process_time()
-        self.importing: tuple[float, float] | None = None  # since when, by both clocks
+        self.importing: tuple[float, float] | None = None  # its start, in CPU time and wall time
         self.next_look = time.perf_counter() + seconds
         self.wall_limit = time.perf_counter() + max(seconds, 0.01) * PATIENCE
         self.cpu_limit = self.start + seconds
@@ -230,7 +234,7 @@ class _Watch:
         return self.on_line
 
     def start_import(self) -> Any:
-        """An import has a limit of its own, since the learner's module may be endless too."""
+        """Give an import its own time limit, since a learner's module may never finish."""
         if self.importing:
             return None
         self.importing = time.process_time(), time.perf_counter()

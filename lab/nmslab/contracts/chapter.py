@@ -27,12 +27,12 @@ MAP_VERSIONS = mean_ap, fast_mean_ap.mean_ap
 
 
 def _any_areas(boxes: Any) -> Any:
-    """Like many a learner's `box_area`, this takes anything, and refuses nothing."""
+    """The boxes' areas. Like most learners' `box_area`, this does not check its input."""
     return intersection(*[np.asarray(boxes, dtype=float)] * 2)
 
 
 def _any_iou(a: Any, b: Any) -> Any:
-    """Like many a learner's `compute_iou`, this takes stacks of boxes too."""
+    """The IoU. Like many learners' `compute_iou`, this also takes arrays of boxes."""
     return iou(np.asarray(a, dtype=float), np.asarray(b, dtype=float))[()]
 
 
@@ -55,7 +55,7 @@ def _is_aps_and_mean(value: Any, *_: Any) -> bool:
 
 
 def _without_absent_classes(value: Any) -> Any:
-    """A class without ground truth may be left out of the dict, or given NaN or None."""
+    """Drop the classes whose AP is NaN or None, since that also means "no ground truth"."""
     if is_list(value) and value and isinstance(value[0], dict):
         aps = {cls: ap for cls, ap in value[0].items() if ap is not None and ap == ap}
         return [aps, *value[1:]]

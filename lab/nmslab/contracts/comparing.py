@@ -1,4 +1,4 @@
-"""When two results are the same. Results are plain data: lists, dicts, numbers and strings."""
+"""Tell whether two results are the same. They are plain data: lists, dicts, numbers and strings."""
 
 import math
 from fractions import Fraction
@@ -9,7 +9,7 @@ TOLERANCE = 1e-6  # loose enough for float32
 
 
 def same(expected: Any, got: Any, tolerance: float = TOLERANCE) -> bool:
-    """Indices must be equal and must be integers. Floats must agree to the tolerance."""
+    """Whether two results agree. Floats may differ by the tolerance; indices must be integers."""
     if isinstance(expected, list):
         alike = isinstance(got, list) and len(got) == len(expected)
         return alike and all(map(same, expected, got, repeat(tolerance)))

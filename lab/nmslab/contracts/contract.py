@@ -36,18 +36,18 @@ class Contract:
     name: str
     reference: Callable[..., Any]
 
-    # Calling it
+    # How to call the function
     arguments: Callable[[Mapping[str, Any]], list[Any]] = lambda case: list(case.values())
-    forbidden: Sequence[Callable[..., Any]] = ()  # others in the library that do its whole job
+    forbidden: Sequence[Callable[..., Any]] = ()  # library functions that do its whole job
     builds_on: Sequence["Contract"] = ()  # earlier exercises, which it may call
-    stand_in: Callable[..., Any] | None = None  # replaces a learner's wrong one; else `reference`
+    stand_in: Callable[..., Any] | None = None  # replaces a wrong helper; default: `reference`
 
-    # Reading its result
-    normalise: Callable[[Any], Any] = lambda value: value  # evens out forms that are equally right
+    # How to read its result
+    normalise: Callable[[Any], Any] = lambda value: value  # turns all right forms into one
     returns: str = "another kind of value"  # completes "It should return ..."
     has_form: Callable[..., bool] = lambda value, *args: True  # whether it is that kind of value
 
-    # Telling it from the reference
+    # How to describe a wrong result
     describe: Callable[[Difference], str] = both_results
 
     def __post_init__(self) -> None:
@@ -66,9 +66,9 @@ class Contract:
         return as_plain_data(self.reference(*args))
 
     def read(self, outcome: Outcome) -> Outcome:
-        """The outcome of a call, with its value in the reference's form where that can be done."""
+        """The outcome of a call, with its value changed into the reference's form if possible."""
         return replace(outcome, value=self.normalise(outcome.value))
 
     def is_right(self, outcome: Outcome, expected: Any) -> bool:
-        """Whether an outcome that has been read is the expected result."""
+        """Whether an outcome from `read` has the expected result."""
         return not outcome.failure and same(expected, outcome.value)

@@ -16,18 +16,18 @@ def two_numbers(yours: float, expected: float, what: str) -> str:
 
 
 def in_number(found: Difference) -> str:
-    """Of one number for the whole scene."""
+    """Describe the difference when the result is one number for the whole scene."""
     return two_numbers(found.yours, found.expected, "these boxes")
 
 
 def in_iou(found: Difference) -> str:
-    """Of one number for two boxes."""
+    """Describe the difference when the result is the IoU of two boxes."""
     pair = " and ".join(f"({coordinates(box)})" for box in found.args)
     return two_numbers(found.yours, found.expected, pair)
 
 
 def in_each_box(found: Difference) -> str:
-    """Of a number for each box of the first argument: the first that differs."""
+    """Name the first box whose number differs, when the result has a number for each box."""
     yours, expected = (np.ravel(values).tolist() for values in (found.yours, found.expected))
     at = first_difference(expected, yours)
     box = np.reshape(found.args[0], (-1, 4))[at]
@@ -35,7 +35,7 @@ def in_each_box(found: Difference) -> str:
 
 
 def in_boxes(found: Difference) -> str:
-    """Of a box for each box: the first that differs."""
+    """Name the first box whose result differs, when the result has a box for each box."""
     at = first_difference(found.expected, found.yours)
     given, yours, expected = (rows[at] for rows in (found.args[0], found.yours, found.expected))
     return (
@@ -45,7 +45,7 @@ def in_boxes(found: Difference) -> str:
 
 
 def in_kept(found: Difference) -> str:
-    """The first box that only one NMS keeps, or else the first that is out of order."""
+    """Name the first box that only one NMS keeps, or else the first that is out of order."""
     yours, expected, seen = set(found.yours), set(found.expected), set()
     for index in found.yours:
         if index not in expected:
@@ -60,7 +60,7 @@ def in_kept(found: Difference) -> str:
 
 
 def in_decayed(found: Difference) -> str:
-    """Of (kept, final scores): the boxes kept, or else the first score that differs."""
+    """Compare two (kept, final scores): first the kept boxes, and then their scores."""
     (kept, scores), (expected_kept, expected_scores) = found.yours, found.expected
     if kept != expected_kept:
         return in_kept(_part(found, 0))
@@ -71,7 +71,7 @@ def in_decayed(found: Difference) -> str:
 
 
 def in_matching(found: Difference) -> str:
-    """Of (tp, order): the best detection that only one calls a true positive, or else the order."""
+    """Compare two (tp, order): first the true positives, by rank, and then the order."""
     (tp, _), (expected_tp, order) = found.yours, found.expected
     for index in order:
         if tp[index] != expected_tp[index]:
@@ -81,7 +81,7 @@ def in_matching(found: Difference) -> str:
 
 
 def in_curve(found: Difference) -> str:
-    """Of (precisions, recalls): the first rank at which they differ."""
+    """Name the first rank at which two (precisions, recalls) differ."""
     yours, expected = (np.transpose(curve).tolist() for curve in (found.yours, found.expected))
     at = first_difference(expected, yours)
     part = first_difference(expected[at], yours[at])
@@ -90,7 +90,7 @@ def in_curve(found: Difference) -> str:
 
 
 def in_classes(found: Difference) -> str:
-    """Of ({class: AP}, mAP): the first class that differs, or else the mean."""
+    """Compare two ({class: AP}, mAP): first each class, and then the mean."""
     (aps, mean), (expected_aps, expected_mean) = found.yours, found.expected
     for label in expected_aps | aps:
         if (label in aps) != (label in expected_aps):
@@ -101,7 +101,7 @@ def in_classes(found: Difference) -> str:
 
 
 def in_losses(found: Difference) -> str:
-    """Of a loss for each example: the first that differs."""
+    """Name the first example whose loss differs."""
     at = first_difference(found.expected, found.yours)
     probabilities, labels, *_ = found.args
     what = f"p = {number(probabilities[at])} and label {int(labels[at])}"
@@ -109,7 +109,7 @@ def in_losses(found: Difference) -> str:
 
 
 def in_selected(found: Difference) -> str:
-    """Of a list of examples."""
+    """Show both lists of selected examples."""
     return f"Yours selects {brief(found.yours)}, and the reference selects {brief(found.expected)}."
 
 

@@ -1,4 +1,4 @@
-"""Tell an error that this Python is to blame for from a mistake in the learner's code."""
+"""Tell whether an error comes from something that this Python lacks, such as a package."""
 
 import dis
 import errno
@@ -10,7 +10,7 @@ from types import FrameType, ModuleType, TracebackType
 from typing import Literal, NamedTuple
 
 Kind = Literal["package", "ability", "version", "syntax", "file", "limit", "webassembly"]
-CERTAIN = ("package", "ability")  # the others look just like a slip of the learner's
+CERTAIN = ("package", "ability")  # the other kinds may also be the learner's mistake
 
 REFUSALS = (errno.EPERM, errno.EACCES, errno.ENOSYS, errno.ENOTSUP)
 IN_WEBASSEMBLY = sys.platform == "emscripten"  # where NumPy's `int` has 32 bits
@@ -18,8 +18,8 @@ TOO_WIDE = re.compile(r"dtype\('int64'\) to dtype\('int32'\)|to C long|out of bo
 UNKNOWN_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")
 PROCESSES = {"multiprocessing", "subprocess"}
 PACKAGE_FOLDERS = {"site-packages", "dist-packages", "packages"}
-OURS = {"nmslab", "nmsgrade"}  # parts of these are kept from an answer on purpose
-MOST_CAUSES = 10  # of one error, that are looked at
+OURS = {"nmslab", "nmsgrade"}  # an answer is not allowed to use all of these, so they are no lack
+MOST_CAUSES = 10  # how far we follow a chain of exceptions
 
 
 class Lack(NamedTuple):
@@ -34,7 +34,7 @@ OTHER_PYTHON = Lack("webassembly", "a usual Python: it did better at home than i
 
 
 def lack_behind(error: BaseException | None) -> Lack | None:
-    """What was lacking, if that led to this error. What the learner raises shows nothing."""
+    """The lack that caused this error, if any. Errors that the learner raises are ignored."""
     for _ in range(MOST_CAUSES):
         if error is None or error.__traceback__ is None:
             break
@@ -52,7 +52,7 @@ def _lack(error: BaseException) -> Lack | None:
     is_absent = isinstance(error, ImportError)
     if PROCESSES & set(map(package_of, installed)) and (is_refused or is_absent):
         return Lack("ability", "other processes")
-    if loading:  # it is installed, and does not load
+    if loading:  # a package is installed, but importing it fails
         return _missing("package", loading[0], f"the module `{loading[0]}`")
     match error:
         case ModuleNotFoundError(name=str(name)):

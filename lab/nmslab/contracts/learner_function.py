@@ -13,13 +13,13 @@ from nmslab.contracts.speed import slowness
 
 # Both are for a standard machine. See `speed.py`.
 SECONDS = CPU_SECONDS  # for one call
-MEAN_SECONDS = 0.1  # for the calls of one attempt, beyond that
+MEAN_SECONDS = 0.1  # the time that each further call adds to the limit of an attempt
 
 StandIns = Mapping[str, Callable[..., Any]]  # right versions of the learner's helpers, by name
 
 
 class LearnerFunction(ABC):
-    """The function may be in this process, or in a worker."""
+    """A learner's function, which may be in this process or in a worker."""
 
     @abstractmethod
     def outcomes(
@@ -30,8 +30,8 @@ class LearnerFunction(ABC):
 
     @abstractmethod
     def helpers(self, names: Collection[str]) -> dict[str, Any]:
-        """Those of the learner's functions of these names that this one uses, however indirectly.
-        One that is used and not defined is None."""
+        """The learner's functions with these names that this one calls, directly or indirectly. A
+        function that is called but not defined has the value None."""
 
     @abstractmethod
     def has_code(self, source: str) -> bool:
@@ -83,7 +83,7 @@ class LocalFunction(LearnerFunction):
 
     @contextmanager
     def using(self, stand_ins: StandIns) -> Iterator[None]:
-        """Meanwhile, the function calls these in place of the learner's own helpers."""
+        """In the `with` block, the function calls the stand-ins and not the learner's helpers."""
         own = {name: self.namespace[name] for name in stand_ins if name in self.namespace}
         self.namespace.update(stand_ins)
         try:
@@ -103,8 +103,8 @@ def _global_names(code: CodeType) -> Iterator[str]:
 
 
 def _instructions(code: CodeType) -> list[Any]:
-    """The names, constants and operators in order. How Python calls a method varies, and is left
-    out: it depends on whether the import stands in the same cell."""
+    """The code's names, constants and operators, in order. The way of calling a method is left out,
+    because it depends on whether the import is in the same cell."""
     steps = get_instructions(code)
     skipped = ("NOP", "PUSH_NULL")
     return [(step.opname[:4], step.argval) for step in steps if step.opname not in skipped]

@@ -25,7 +25,7 @@ FALSE_ALARM_TYPES = ERROR_TYPES[:-1]  # the last is "miss"
 
 
 def _whole_labels(labels: Any) -> Any:
-    """A label of -1.0, as from `np.zeros`, is the label -1."""
+    """Turn labels such as -1.0 into integers. An answer that uses `np.zeros` returns floats."""
     if not is_list(labels):
         return labels
     return [int(one) if isinstance(one, float) and one.is_integer() else one for one in labels]
@@ -36,7 +36,7 @@ def _are_labels(value: Any, anchors: Any, truth: Any, *_: Any) -> bool:
 
 
 def _in_our_spelling(word: Any) -> Any:
-    """An error type may be in any case, and with -ise or -ize."""
+    """An error type in lower case, and with -ise in place of -ize."""
     return word.lower().replace("iz", "is") if isinstance(word, str) else word
 
 

@@ -5,14 +5,14 @@ from time import perf_counter, process_time
 
 import numpy as np
 
-STANDARD_ROUNDS = 4000  # in a second of CPU time, on the machine for which the limits are set
+STANDARD_ROUNDS = 4000  # calls of `_round` per CPU second on the standard machine
 MEASURING_SECONDS = 0.06  # a few steps of Windows's clock
 
 
 @cache
 def slowness() -> float:
-    """So many seconds of CPU time here count as one. A faster machine does not get less time."""
-    _round()  # the first is slower
+    """How many times slower than the standard machine this one is. It is never less than 1."""
+    _round()  # the first round is slower, so it is not counted
     rounds, start = 0, process_time()
     while (seconds := process_time() - start) < MEASURING_SECONDS:
         _round()
@@ -21,7 +21,7 @@ def slowness() -> float:
 
 
 def _round() -> None:
-    """Work like that of a watched answer: plain lines, small arrays, and looks at the clock."""
+    """Do work like a traced answer's: run plain lines, use small arrays and read the clock."""
     box = np.arange(4.0)
     for _ in range(100):
         sides = [max(side, 0) for side in np.minimum(box, 2)[2:] - box[:2]]

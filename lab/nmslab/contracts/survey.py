@@ -30,7 +30,7 @@ def _are_origins(value: Any, *_: Any) -> bool:
 
 
 def row_by_row(origins: Any) -> Any:
-    """Tiles may come in any order, and 4.0 is the whole number 4."""
+    """Sort the tiles' origins by row, as integers. An answer may use any order, and floats."""
     if not _are_origins(origins):
         return origins
     return [[x, y] for y, x in sorted((int(y), int(x)) for x, y in origins)]

@@ -71,7 +71,7 @@ def as_tables(gts: Records, dets: Records) -> tuple[BoxTable, BoxTable, list[Any
 
 
 def _keys(records: Records, key: str, name: str) -> list[Any]:
-    """Ids or classes as plain values: in a dict, two equal tensors would be two keys."""
+    """The ids or classes as plain values, since two equal tensors would be two keys in a dict."""
     values = _column(records, key, name)
     for row, value in enumerate(values):
         if type(value) not in (int, str):

@@ -91,7 +91,8 @@ def _labels(values: ArrayLike, count: int, name: str) -> NDArray[Any]:
     labels = one_each(as_array(values), count, name)
     if labels.dtype == object:
         labels = as_array(labels.tolist())
-    if labels.dtype.kind == "f" and (labels % 1 == 0).all():  # as cut from a detector's output
+    # A detector's output often has its classes as floats.
+    if labels.dtype.kind == "f" and (labels % 1 == 0).all():
         return labels.astype(np.int64)
     if labels.dtype.kind not in "iuU":
         raise ValueError(

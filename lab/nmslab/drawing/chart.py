@@ -79,8 +79,8 @@ def chart(
 
 
 class Axes:
-    """Where a recall and a precision land in a picture of this size. An axis ends at 1, unless
-    faulty code has given a larger value, which must be seen."""
+    """The position of a recall and a precision in a picture of this size. An axis ends at 1, or
+    further if wrong code has given a larger value."""
 
     def __init__(
         self, width: float, height: float, most_recall: float = 1, most_precision: float = 1

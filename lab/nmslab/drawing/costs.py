@@ -25,7 +25,7 @@ def cost_chart(
     levels = np.concatenate([[0, 1], *(one.levels for one in sweeps)])
     low, high = float(levels.min()), float(levels.max())
     spare = (high - low) * 0.04
-    # The valley is what matters, so the steep sides may run off the top.
+    # The lowest costs matter most, so the chart may cut off the highest.
     least = max(point.cost, *(one.costs.min() for one in sweeps))
     top = float(min(max(one.costs.max() for one in sweeps) * 1.1, 3 * least or np.inf)) or 1
 

@@ -15,7 +15,7 @@ def grey_address(pixels: Floats, palette: Floats | None = None) -> str:
     A `palette` has the red, green, blue and opacity, from 0 to 255, of each of the 256 greys.
     """
     height, width = pixels.shape
-    rows = np.pad((255 * pixels).round().astype(np.uint8), ((0, 0), (1, 0)))  # 0 is "no filter"
+    rows = np.pad((255 * pixels).round().astype(np.uint8), ((0, 0), (1, 0)))  # PNG's "no filter"
     tables = []
     if palette is not None:
         colours = palette.astype(np.uint8)

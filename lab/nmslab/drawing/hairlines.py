@@ -16,12 +16,12 @@ from nmslab.text.html import Markup, as_part, tag
 # The share of the picture that lines may cover: full outlines, hairlines, and discarded boxes.
 FULL_INK, HAIRLINE_INK, DISCARDED_INK = 0.04, 0.15, 0.04
 MOST_HAIRLINES = 3000  # any more would be too faint to see
-OPACITY_STEP = 1.2  # the ratio between one opacity and the next
+OPACITY_STEP = 1.2  # opacities are rounded to powers of this
 
 
 def best_of(found: Sequence[Placed], window: Rectangle) -> list[Placed]:
-    """All the detections, if there is ink for them. Otherwise every true positive, and as many
-    as fit of those in the upper half of the scores' range."""
+    """The detections that get a full outline: all, if their lines cover little of the picture.
+    Otherwise every true positive, and as many as fit of those in the upper half of the scores."""
     fits = np.cumsum(_ink(_frames(found), window)) <= FULL_INK
     if not fits.all():
         fits &= [one.mark.weight >= 0.5 for one in found]
@@ -35,14 +35,14 @@ def best_of(found: Sequence[Placed], window: Rectangle) -> list[Placed]:
 def hairlines(
     found: Sequence[Placed], outlined: Sequence[Placed], view: View, on_photo: bool
 ) -> Markup:
-    """The detections without an outline, which are fainter the more there are. They are placed
-    from the scene's corner, so that a pan moves their group and changes none of them."""
+    """Thin lines for the detections without an outline. The more there are, the fainter they are.
+    They are placed from the scene's corner, so that a pan only has to move their group."""
     others = set(map(id, outlined))
     found = [one for one in found[:MOST_HAIRLINES] if id(one) not in others]
     frames = _frames(found)
     ink = _ink(frames, view.place(view.shown))
     discarded = ink[[one.mark.is_faint for one in found]].sum()
-    opacity = _in_steps(1 / max((ink.sum() - discarded) / HAIRLINE_INK, 1) ** 0.5)  # a pile shows
+    opacity = _in_steps(1 / max((ink.sum() - discarded) / HAIRLINE_INK, 1) ** 0.5)
     faintest = _in_steps(1 / max(discarded / DISCARDED_INK, 7 if on_photo else 3))
     places = zip(*(frames - (view.left, view.top) * 2).round(1).T.tolist(), strict=True)
     rects = [
@@ -60,7 +60,7 @@ def hairlines(
 
 
 def _in_steps(opacity: float) -> float:
-    """Rounded, so that a few boxes more or less seldom change the look of all the others."""
+    """Round an opacity, so that a few boxes more or less seldom change all the others' look."""
     return OPACITY_STEP ** round(math.log(opacity, OPACITY_STEP))
 
 
@@ -76,7 +76,7 @@ def _ink(frames: Boxes, window: Rectangle) -> Floats:
 
 
 def _rect(mark: Mark, frame: Rectangle, opacity: float, on_photo: bool) -> str:
-    """Written without `tag`, which is slow for thousands. A discarded box cannot be grabbed."""
+    """One hairline. It avoids `tag`, which is slow for thousands. Discarded ones have no handle."""
     rect, look = _place(frame), LOOKS[mark.state]
     if not look.faint:
         rect += f' stroke="{ON_PHOTO[look.colour] if on_photo else look.colour}"'
@@ -86,7 +86,7 @@ def _rect(mark: Mark, frame: Rectangle, opacity: float, on_photo: bool) -> str:
     return f"<rect {rect} {names}></rect>"
 
 
-@lru_cache(maxsize=2 * MOST_HAIRLINES)  # most are where they were in the frame before
+@lru_cache(maxsize=2 * MOST_HAIRLINES)  # most boxes have not moved since the last frame
 def _place(frame: Rectangle) -> str:
     left, top, right, bottom = frame
     return f'x="{left:.1f}" y="{top:.1f}" width="{right - left:.1f}" height="{bottom - top:.1f}"'

@@ -23,12 +23,12 @@ class Label(NamedTuple):
 
     words: str
     spot: Rectangle
-    corner: Point  # of its box
+    corner: Point  # the corner of its box that it belongs to
 
 
 class LabelRoom:
-    """The room in a picture of these boxes. A label stays in the picture, and covers no other
-    label, no small box, and no more than a quarter of any other box."""
+    """The free space for labels among these boxes. A label stays in the picture, and covers no
+    other label, no small box, and no more than a quarter of any other box."""
 
     def __init__(self, frames: Sequence[Rectangle], view: View) -> None:
         self.frames, self.picture = frames, (0, 0, view.width, view.height)
@@ -80,12 +80,12 @@ class LabelRoom:
 
 
 def text_width(words: str) -> float:
-    """About how wide the words are in a label's type."""
+    """About how wide the words are in a label's font."""
     return sum(3.8 if letter in " .·il" else 10 if letter in "→✓✕#MW" else 7.4 for letter in words)
 
 
 def _spots(frame: Rectangle, width: float) -> list[tuple[float, Rectangle, Point]]:
-    """Places for a label: how much worse than the best, where, and the corner that it touches."""
+    """The places for a label, each as (cost, rectangle, the corner that it touches)."""
     left, top, right, bottom = frame
     tall = LABEL_HEIGHT
     cramped = 0 if right - left > width and bottom - top > 1.5 * tall else 15

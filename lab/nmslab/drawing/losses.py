@@ -1,4 +1,4 @@
-"""Examples' losses as bars, and one example's loss as a curve."""
+"""The losses of many examples as bars, and the loss of one example as a curve."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ HIGHEST_LOSS = 4  # on the curve's axis
 def loss_bars(
     losses: ArrayLike, labels: ArrayLike, selected: Sequence[int] = (), width: float = 320
 ) -> Markup:
-    """A bar for each example. Objects have a star; the selected are solid, with their place."""
+    """A bar for each example. Objects have a star. Selected bars are solid, and show their rank."""
     is_object = np.asarray(labels, dtype=bool)
     heights = as_scores(losses, len(is_object), "losses").astype(float)
     places = {range(len(heights))[index]: place for place, index in enumerate(selected, start=1)}

@@ -87,12 +87,12 @@ class Mark:
 
     @property
     def corners(self) -> str:
-        """Its exact numbers, from which a drag starts."""
+        """The box's exact coordinates as text. A drag starts from them."""
         return _written(np.asarray(self.box, float).tobytes())
 
     @property
     def key(self) -> str:
-        """What ties a box to its row in a list and to its point on a curve."""
+        """The key that links a box to its row in a list and to its point on a curve."""
         return f"{self.image}:{'truth' if self.is_truth else 'box'}:{self.index}"
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 from nmslab.text.html import Markup, tag
 from nmslab.text.numbers import number
 
-# Mid tones, which read on a light and on a dark page.
+# These colours can be read on both a light and a dark page.
 COLOURS = {"nms": "#9061f9", "score": "#d97706", "match": "#0d9aa8"}
 BLUE, GREEN, RED, GREY, GOLD, PINK = (
     "#2f74e8",
@@ -20,7 +20,7 @@ HALO = f"paint-order:stroke;stroke:{PAPER};stroke-width:3px;stroke-linejoin:roun
 
 
 def text(words: Any, x: float, y: float, anchor: str = "middle", **attributes: Any) -> Markup:
-    """A line of SVG text, in the page's ink unless `fill` is given."""
+    """A line of SVG text, in the page's text colour unless `fill` is given."""
     return tag("text", words, x=x, y=y, text_anchor=anchor, **{"fill": "currentColor"} | attributes)
 
 

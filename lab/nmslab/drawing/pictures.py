@@ -133,7 +133,7 @@ def class_name(label: Any) -> str:
 
 
 def scene_marks(scene: Scene) -> tuple[list[Mark], list[Mark]]:
-    """The marks of the detections and of the ground truth, with classes where those tell."""
+    """The marks of the detections and of the ground truth. Classes show if there are several."""
     found, truth = detection_marks(scene.boxes, scene.scores), truth_marks(scene.gt_boxes)
     labels = scene.classes.tolist() + scene.gt_classes.tolist()
     if len(set(labels)) > 1:
@@ -143,7 +143,7 @@ def scene_marks(scene: Scene) -> tuple[list[Mark], list[Mark]]:
 
 
 def fitted(marks: Sequence[Mark], summary: str, footer: Sequence[str] = ()) -> str:
-    """The marks over graph paper that just holds them."""
+    """A picture of the marks, on graph paper that is just large enough."""
     view = View.of(fit(boxes_of(marks)), WIDTH, TALLEST)
     return stage(_nested(marks, NESTING / view.scale), view, summary, footer=footer)
 
@@ -153,7 +153,7 @@ def _rows(boxes: ArrayLike) -> Boxes:
 
 
 def _nested(marks: Sequence[Mark], gap: float) -> list[Mark]:
-    """The marks, with each edge that a larger box shares drawn just inside that box's."""
+    """The marks, with each edge that lies on a larger box's edge moved a little inward."""
     boxes = boxes_of(marks)
     drawn, order = boxes.copy(), np.argsort(-area(boxes), kind="stable")
     for place, index in enumerate(order):

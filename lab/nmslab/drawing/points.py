@@ -1,4 +1,4 @@
-"""What a detector says at its points: a map of scores, and the distances to a box's edges."""
+"""What a detector predicts at its points: a map of scores, and the distances to a box's edges."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -93,7 +93,7 @@ def stage(
 
 
 def _casing(placed: Sequence[Placed]) -> Markup:
-    """A dark line under the outlines, which sets them off from any photo."""
+    """A dark line under the outlines, so that they can be seen on any photo."""
     path = "".join("M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}Z".format(*one.frame) for one in placed)
     return tag("path", d=path, fill="none", stroke="#000", stroke_opacity=0.6, stroke_width=3.4)
 
@@ -123,7 +123,7 @@ def _outline(mark: Mark, view: View, on_photo: bool) -> Markup:
 
 
 def _dot_radius(frame: Rectangle, largest: float, on_photo: bool) -> float:
-    """On a photo, a dot on a corner shrinks with its box, so that the object can still be seen."""
+    """The radius of a corner's dot. On a photo it shrinks with its box, so as not to hide it."""
     side = min(frame[2] - frame[0], frame[3] - frame[1])
     return min(max(side / 12, 1), largest) if on_photo else largest
 

@@ -1,4 +1,4 @@
-"""What a detector is taught: the labels of anchors and points, and what anchor shapes cover."""
+"""Pictures of training targets: the labels of anchors and points, and what anchor shapes cover."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -47,7 +47,7 @@ def outlines(boxes: Boxes, view: View, colour: str = GREEN, **attributes: Any) -
 
 
 def labelled_anchors(anchors: Boxes, labels: Sequence[int], view: View) -> list[Markup]:
-    """Labels at the anchors' centres. Positives are outlined; of a few anchors, all are."""
+    """Labels at the anchors' centres. Positives are outlined; if anchors are few, all are."""
     positive = np.array(labels) >= 0
     rest = anchors[~positive] if len(anchors) <= 40 else anchors[:0]
     return [

@@ -24,7 +24,7 @@ def tile_boxes(origins: ArrayLike, tile: int) -> Boxes:
 
 
 def outlines(boxes: Boxes, view: View, **paint: Any) -> Markup:
-    """Plain rectangles, all in one paint."""
+    """Plain rectangles, all in one style."""
     return tag("g", [tag("rect", **view.frame(box)) for box in boxes], **paint)
 
 

@@ -1,4 +1,4 @@
-"""Where a scene's coordinates land in a picture."""
+"""The mapping from a scene's coordinates to a picture's pixels."""
 
 import math
 from dataclasses import dataclass, replace
@@ -70,7 +70,7 @@ class View:
         return (self.left, self.top) * 2 + (boxes - self.bounds[:2] * 2) * self.scale
 
     def frame(self, box: ArrayLike) -> dict[str, float]:
-        """The attributes of the box's `rect`. A zero-area box keeps a hair's width, to be seen."""
+        """The attributes of the box's `rect`. Each side is at least half a pixel, to be seen."""
         left, top, right, bottom = self.place(box)
         width, height = max(right - left, 0.5), max(bottom - top, 0.5)
         return {"x": left, "y": top, "width": width, "height": height}

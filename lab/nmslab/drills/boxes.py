@@ -1,4 +1,4 @@
-"""What the skills about boxes share: drawing boxes at random, their table, and their slips."""
+"""What the skills about boxes share: random boxes, their table, and their slips."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,7 +18,7 @@ from nmslab.scenes import Scene, box_name
 from nmslab.scenes.personal import StableRandom
 from nmslab.text.numbers import number
 
-Range = tuple[float, float]  # of IoU, with both ends
+Range = tuple[float, float]  # the lowest and the highest IoU
 
 CORNERS = "The corners of a box are (x_min, y_min, x_max, y_max)."
 TRIES = 2000  # the most demanding skill needs about 50 on average
@@ -102,13 +102,13 @@ def iou_working(a: Boxes, b: Boxes) -> str:
 def slip(
     exercise: Function, name: str, work: Callable[[Flaws], Answer], title: str = "", why: str = ""
 ) -> Slip:
-    """The exercise's mistake, made by hand. `title` and `why` replace words about code."""
+    """A slip from an exercise's mistake. `title` and `why` replace words that speak of code."""
     mistake = next(one for one in exercise.mistakes if name in one.flaws.split())
     return Slip(work(frozenset({name})), title or mistake.title, why or mistake.why, mistake.id)
 
 
 def require_apart(answer: Answer, slips: Sequence[Slip]) -> None:
-    """No two of the right answer and the wrong ones can be taken for each other."""
+    """Give up this try unless the right answer and all the wrong ones differ clearly."""
     values: list[Any] = [answer, *(one.value for one in slips)]
     for a, b in combinations(values, 2):
         require(abs(a - b) > 2.1 * TOLERANCE if isinstance(a, float) else a != b)

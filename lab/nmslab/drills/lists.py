@@ -35,9 +35,9 @@ Solved = tuple[float, list[Slip]]  # the right answer, and the wrong ones
 
 APART = 2 * TOLERANCE + 1e-9  # with a margin, so that rounding never decides
 COLUMNS, ACROSS, DOWN = 4, 16, 18  # the boxes stand in a grid of cells, with room for labels
-WIDTH = 260  # few pixels, so that the labels are large in print
-LOWEST = 15  # score, in per cent
-SHIFTS = {"T": 1, "D": -1, "F": 0}  # of a detection from the middle of its cell
+WIDTH = 260  # it is drawn narrow, so that the labels are large in print
+LOWEST = 15  # the lowest score, in per cent
+SHIFTS = {"T": 1, "D": -1, "F": 0}  # how far a detection is from the middle of its cell
 OUTCOMES = "The table says whether each is a true positive (TP) or a false positive (FP)."
 LEGEND = "In the picture, the shaded boxes are the objects."
 TWO_DECIMALS = "Give two decimals."
@@ -63,7 +63,7 @@ class Pool:
 
     @cached_property
     def by_answer(self) -> list[list[Any]]:
-        """In groups, each of answers so close that one guess would be right for all of them."""
+        """The good candidates in groups. In one group, the answers are too close to tell apart."""
         solved = [(*self.solve(candidate), candidate) for candidate in self.candidates()]
         groups: list[list[Any]] = []
         lowest = -np.inf
@@ -77,7 +77,7 @@ class Pool:
         return groups
 
     def pick(self, rng: StableRandom) -> Any:
-        """One of them. Every group is equally likely."""
+        """A random candidate. Every group is equally likely."""
         return rng.pick(rng.pick(self.by_answer))
 
 
@@ -90,7 +90,7 @@ def spellings(length: int, n_tp: int) -> list[str]:
 
 
 def slips_of(mistakes: Iterable[Mistake], imitate: Callable[..., Any], *case: Any) -> list[Slip]:
-    """What each mistake makes of the case."""
+    """A slip for each mistake: the answer that it gives on the case."""
     return [
         Slip(float(imitate(frozenset([one.id]), *case)), one.title, one.why, one.id)
         for one in mistakes
@@ -120,7 +120,7 @@ def scene_of(rng: StableRandom, spelled: str, n_gt: int, *, shuffle: bool = True
 def matched(scene: Scene) -> tuple[list[Mark], list[Mark]]:
     """The marks of the detections, each as a true or false positive, and of the objects.
 
-    The objects have no names, since G0 would be taken for a relative of the detection G.
+    The objects have no names, since G0 could be confused with the detection G.
     """
     found, truth = scene_marks(scene)
     tp, _ = match_detections(scene.boxes, scene.scores, scene.gt_boxes)
@@ -158,7 +158,7 @@ def fraction(value: float) -> str:
 
 
 def listed(values: Iterable[float]) -> str:
-    """Such ratios in a row."""
+    """Several ratios, with commas between them."""
     return ", ".join(map(fraction, values))
 
 
@@ -227,7 +227,7 @@ def ap_problem(
     last_steps: Callable[[list[Mark], float], list[Step]],
     rng: StableRandom,
 ) -> Problem:
-    """One kind of AP of one image. `last_steps` lead from the ranked list's curve to the answer."""
+    """A problem on one kind of AP. `last_steps` lead from the curve to the answer."""
     spelled = pool.pick(rng)
     answer, slips = pool.solve(spelled)
     found, truth = matched(scene_of(rng, spelled, n_gt))

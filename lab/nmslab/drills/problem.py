@@ -23,7 +23,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
-    """All text is plain, with `code` between backticks. Nothing above `answer` gives it away."""
+    """One problem. Its text is plain, with `code` in backticks. Fields above `answer` hide it."""
 
     question: Sequence[str]  # paragraphs; they say in which form to answer
     table: Rows = ()  # every number that is needed
@@ -43,7 +43,7 @@ class Skill:
 
     id: str  # it is stored with a learner's progress
     title: str
-    lesson: str  # that teaches it, such as "1-chapter/02_definitions"
+    lesson: str  # the lesson that teaches it, such as "1-chapter/02_definitions"
     minutes: int
     generate: Callable[[StableRandom], Problem]
 

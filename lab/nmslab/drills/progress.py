@@ -1,6 +1,7 @@
 """What a learner has mastered. The file has a line for each answer, such as `iou right`.
 
-Lines are only ever added, so two open drills share the file, and a damaged one loses nothing more.
+Lines are only ever added. So two open drills can share the file, and damage to one line does not
+affect the others.
 """
 
 import re
@@ -20,7 +21,7 @@ class Progress:
         self.read()
 
     def read(self) -> None:
-        """Take in what any drill has saved."""
+        """Read the answers that any drill has saved."""
         self.warnings = []
         try:
             text = self.path.read_text(encoding="utf-8-sig", errors="replace")

@@ -1,4 +1,4 @@
-"""A problem and its answers as HTML and text, alike in a drill, on paper and in an LMS."""
+"""A problem and its answers as HTML and text, the same in a drill, on paper and in an LMS."""
 
 from nmslab.drills.problem import Answer, Problem
 from nmslab.text.html import Markup, join, paragraphs, tag
@@ -8,7 +8,7 @@ CELL = "padding:.1em .6em;border-bottom:1px solid #8886;text-align:left;white-sp
 
 
 def question(problem: Problem) -> Markup:
-    """The words."""
+    """The question's paragraphs."""
     return paragraphs(*problem.question)
 
 

@@ -174,7 +174,7 @@ class Drills(Panel):
         return group("answer", buttons, tag("small", words))
 
     def _worked_answer(self, given: Markup) -> Markup:
-        """The keys go to the steps after a wrong answer, and otherwise to the next problem."""
+        """The worked answer. Its steps get the keyboard's focus if the learner was wrong."""
         steps = [Step("Press Next to see how the answer is worked out."), *self._problem.steps]
         focus = f"answer {self._count}"
         return tag(

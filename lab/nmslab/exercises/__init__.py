@@ -1,1 +1,1 @@
-"""The exercises: a folder for each assignment, one in that for each lesson, and a file for each."""
+"""The exercises: a folder for each assignment and each lesson, and a file for each exercise."""

@@ -54,7 +54,7 @@ def get_model(file: str | Path | None = None) -> None:
 
 @cache
 def weights() -> dict[str, NDArray[np.float32]]:
-    """What training found, by the names that the file gives: "conv2d_1/Kernel" and so on."""
+    """The trained weights, by their names in the file: "conv2d_1/Kernel" and so on."""
     if not is_here():
         raise FileNotFoundError("The face model is not here yet. Run faces.get_model() once.")
     import tflite

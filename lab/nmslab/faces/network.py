@@ -10,7 +10,7 @@ from nmslab.faces.model import weights
 
 Maps = NDArray[np.float32]  # (rows, columns, channels)
 
-STRIDES = 1, 1, 2, 1, 1, 2, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1  # of the blocks; 2 halves the map
+STRIDES = 1, 1, 2, 1, 1, 2, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1  # one for each block; 2 halves the map
 HEADS = {10: "8", 15: "16"}  # the blocks from whose maps the boxes are read, and the heads' names
 
 

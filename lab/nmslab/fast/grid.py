@@ -1,5 +1,5 @@
-"""Two boxes overlap well only if their centres are close. So the centres are filed in a grid, and
-a search reads only the cells around one centre."""
+"""A grid of box centres. Two boxes overlap well only if their centres are close, so a search reads
+only the cells around one centre."""
 
 from collections.abc import Iterator
 from math import isqrt
@@ -12,21 +12,21 @@ from nmslab.definitions.ranges import places_in
 
 Pairs = Iterator[tuple[Indices, Indices]]
 
-LONGEST_SIDE = 256  # in cells, so that a cell's number fits the 16 bits that sort quickest
+LONGEST_SIDE = 256  # in cells, so that a cell's number fits in 16 bits, which sort fastest
 PAIRS_AT_ONCE = 8192  # bounds the memory, however crowded the scene
-ROUNDING = 1e-9  # far more than rounding can add to an IoU,
-SHORTEST_EDGE = 1e-140  # unless a box is so small that its area loses digits
+ROUNDING = 1e-9  # a margin that is far more than the rounding error of an IoU
+SHORTEST_EDGE = 1e-140  # below this, a box's area loses digits, and that margin is too small
 
 
 class Grid:
-    """The indices `members`, filed by the centres of their `boxes`."""
+    """The indices `members`, sorted into cells by the centres of their `boxes`."""
 
     def __init__(self, members: Indices, boxes: Boxes) -> None:
         centres, sizes = _centres_and_sizes(boxes)
         self.largest = sizes.max(axis=1, keepdims=True)
         self.side = min(isqrt(2 * len(members)), LONGEST_SIDE)
 
-        # The grid spans the bulk of the centres. Outliers go in its border cells.
+        # The grid covers most of the centres. Outliers go in its border cells.
         sample = np.sort(centres[:, :: len(members) // 256 + 1])
         outliers = sample.shape[1] // 64
         self.low, self.high = sample[:, outliers, None], sample[:, -1 - outliers, None]
@@ -39,8 +39,11 @@ class Grid:
         np.bincount(cells, minlength=self.side**2).cumsum(out=self.cell_starts[1:])
 
     def near(self, seekers: Indices, boxes: Boxes, threshold: float) -> tuple[int, Pairs]:
-        """Each seeker beside each member within reach of its box: how many pairs there are, and
-        then the pairs, for a few seekers at a time. The threshold is above 0."""
+        """Pair each seeker with each member that is within reach of its box.
+
+        Returns the number of pairs, and then the pairs, for a few seekers at a time. The threshold
+        must be above 0.
+        """
         centres, sizes = _centres_and_sizes(boxes)
         reach = self._reach(sizes, threshold) + np.abs(centres) * 1e-15  # a centre is rounded too
         (left, top), (right, bottom) = self._cells(

@@ -11,8 +11,8 @@ from nmslab.fast.suppression import settle
 
 
 class KnownPairs(Neighbours):
-    """The close pairs, both ways round and in the order of their `owners`. A box that has no pair
-    is no member."""
+    """The close pairs, each in both directions, sorted by `owners`. A box that is in no pair is not
+    a member."""
 
     def __init__(
         self, boxes: Boxes, threshold: float, owners: Indices, rivals: Indices, ious: Floats
@@ -23,7 +23,7 @@ class KnownPairs(Neighbours):
         super().__init__(boxes, None, np.flatnonzero(self.counts > 0), threshold)
 
     def reaching(self, threshold: float) -> "KnownPairs":
-        """Those that are also close at a higher threshold."""
+        """The pairs that are still close at this higher threshold."""
         if threshold == self.threshold:
             return self
         at = np.flatnonzero(self.ious >= threshold)

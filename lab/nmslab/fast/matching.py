@@ -11,7 +11,7 @@ from nmslab.definitions.inputs import Flags, Floats, Indices, as_boxes, as_score
 from nmslab.definitions.showing import shows
 from nmslab.fast.neighbours import Neighbours
 
-FEW = 10  # up to so many detections, the definition itself runs; also if every pair is close
+FEW = 10  # the definition runs for up to so many detections, and also if every pair is close
 
 
 @shows(matching.match_detections)
@@ -47,7 +47,7 @@ def matched_truth(
     taken, unused = np.full(len(found), -1, dtype=np.intp), np.ones(len(truth), dtype=bool)
     for detections, gts, overlaps in objects.close_to(order + len(truth), unused):
         turns = np.cumsum(np.diff(detections, prepend=-1) != 0)
-        choices = np.lexsort((gts, -overlaps, turns))  # each detection's favourite first
+        choices = np.lexsort((gts, -overlaps, turns))  # each detection's best first
         served = -1
         for detection, gt in zip(detections.tolist(), gts[choices].tolist(), strict=True):
             if detection != served and unused[gt]:

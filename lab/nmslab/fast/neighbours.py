@@ -1,7 +1,7 @@
 """Find the pairs of boxes that reach an IoU threshold, without computing every IoU.
 
 There are two ways to list the candidates: compare the edges of all pairs, or look in a grid. Both
-may offer too many pairs, but never too few, and `iou` has the last word.
+may give too many pairs, but never too few. `iou` then decides.
 """
 
 from collections.abc import Iterator
@@ -15,14 +15,17 @@ from nmslab.definitions.boxes import iou
 from nmslab.definitions.inputs import Boxes, Flags, Floats, Indices
 from nmslab.fast.grid import Grid, Pairs
 
-FEW = 50  # up to so many boxes, a definition itself is as quick
+FEW = 50  # for up to so many boxes, the plain definition is just as quick
 BLOCK = 2**16  # pairs whose edges are compared at once: small enough for the processor's cache
-GRID_COST = 12  # a pair from a grid takes as long as comparing the edges of so many
+GRID_COST = 12  # one pair from a grid takes as long as comparing the edges of so many pairs
 
 
 @dataclass
 class Neighbours:
-    """Some of the boxes, the `members` in rising order, among which any box can search."""
+    """Finds which of some boxes, the `members`, are close to other boxes, the seekers.
+
+    Members and seekers are indices into `boxes`. The members are in rising order.
+    """
 
     boxes: Boxes
     labels: NDArray | None  # if given, only boxes with the same label are close
@@ -32,10 +35,11 @@ class Neighbours:
     def close_to(
         self, seekers: Indices, alive: Flags, *, later: bool = False
     ) -> Iterator[tuple[Indices, Indices, Floats]]:
-        """Each seeker, in order, beside each member that is close to it, and their IoU.
+        """The pairs of a seeker and a member that is close to it, with their IoUs.
 
-        The pairs come for a few seekers at a time. Members that are no longer `alive` are left
-        out. With `later`, so are those before the seeker, and seekers that are no longer alive.
+        The pairs come in the seekers' order, for a few seekers at a time. Members that are no
+        longer `alive` are left out. With `later`, so are members before the seeker, and seekers
+        that are no longer alive.
         """
         for first, second in self.candidates(seekers):
             wanted = alive.take(second)
@@ -50,15 +54,15 @@ class Neighbours:
             yield first.take(close), second.take(close), overlaps.take(close)
 
     def narrowed(self, members: Indices) -> "Neighbours":
-        """A search for just these members. A new one pays off only when most others are gone."""
+        """A search that has at least these members. A new one is made only if few are left."""
         return replace(self, members=members) if len(members) < len(self.members) / 8 else self
 
     def candidates(self, seekers: Indices) -> Pairs:
-        """Each seeker, in order, beside each member that may be close to it."""
+        """The pairs of a seeker and a member that may be close to it, in the seekers' order."""
         own, all_pairs = self.boxes.take(seekers, axis=0), len(seekers) * len(self.members)
         if self.threshold > 0 and all_pairs > BLOCK:
             count, pairs = self._grid.near(seekers, own, self.threshold)
-            if count * GRID_COST < all_pairs:  # the grid can tell these boxes apart
+            if count * GRID_COST < all_pairs:  # the grid leaves few enough pairs
                 yield from pairs
                 return
         for block, touch in touching(own, self._member_boxes):

@@ -47,7 +47,8 @@ def nms(
 
 
 def nms_in_batches(boxes: Boxes, labels: NDArray | None, threshold: float) -> Indices:
-    """NMS on many ranked boxes: settle the best that wait, and let those kept suppress the rest."""
+    """NMS on many ranked boxes. It runs NMS within a batch of the best waiting boxes, lets the kept
+    ones suppress the rest, and repeats."""
     keep, size = [], FIRST_BATCH
     alive, waiting = np.ones(len(boxes), dtype=bool), np.arange(len(boxes))
     others = Neighbours(boxes, labels, waiting, threshold)
@@ -64,14 +65,14 @@ def nms_in_batches(boxes: Boxes, labels: NDArray | None, threshold: float) -> In
         for _, losers, _ in others.close_to(keep[-1], alive):
             alive[losers] = False
         waiting = rest.compress(alive.take(rest))
-        # A batch pays off when it holds few duplicates, so the next one follows the number kept.
+        # Batches work best when they have few duplicates, so the size follows the number kept.
         size = min(FIRST_BATCH + 5 * len(keep[-1]), LARGEST_BATCH)
     return np.concatenate(keep)
 
 
 def settle(winners: Indices, losers: Indices, alive: Flags) -> None:
-    """Pair after pair, the winner suppresses the loser, unless it is suppressed itself."""
-    while len(winners) > FEW:  # most pairs need no loop, as their winner is no loser
+    """Update `alive`: in each pair in turn, a winner that is still alive suppresses its loser."""
+    while len(winners) > FEW:  # a winner that is no loser needs no loop
         safe, before = alive.copy(), len(winners)
         safe[losers] = False
         alive[losers.compress(safe.take(winners))] = False
@@ -130,9 +131,9 @@ def soft_nms_in_bands(
 ) -> Iterator[tuple[Indices, Indices]]:
     """Decay the `current` scores. After each band, yield the boxes kept and those that wait.
 
-    A decayed score is at most 1 - threshold times the best score. In the band of scores above that,
-    a box is either kept as it is or leaves the band, and that is plain NMS: `hard` does it. Below
-    the floor, any decay drops a box, so all that is left there is one band.
+    A decayed score is at most 1 - threshold times the best score. A band is the boxes with scores
+    above that. Each of them is either kept as it is or leaves the band, which is plain NMS: `hard`
+    does it. Below the floor any decay drops a box, so all the boxes there form one band.
     """
     alive, waiting = np.ones(len(current), dtype=bool), others.members
     while len(waiting):
@@ -143,7 +144,7 @@ def soft_nms_in_bands(
         kept = hard(band[ranked(others.boxes.take(band, axis=0), current[band])])
         alive[kept] = False
         for _, close, overlaps in others.close_to(kept, alive):
-            np.multiply.at(current, close, 1 - np.minimum(overlaps, 1))  # in order, so exactly
+            np.multiply.at(current, close, 1 - np.minimum(overlaps, 1))  # in order, to round alike
             alive[close] = current[close] >= floor
         waiting = waiting.compress(alive[waiting])
         others = others.narrowed(waiting)

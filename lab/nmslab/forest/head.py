@@ -17,13 +17,13 @@ from nmslab.training.classifier import Loss, Slopes, Weights, adam, forward, mea
 from nmslab.training.distances import box_targets, decode_boxes
 from nmslab.training.label_assignment import assign_points
 
-TILES = 12  # of the train tiles, so that a browser tab can do it too
+TILES = 12  # so few train tiles are used that a browser tab can train too
 HIDDEN_UNITS, STEPS, BATCH, LEARNING_RATE = 16, 120, 1500, 0.02
 RIDGE = 600  # the penalty on the squares of the box weights
 SHORTEST, LONGEST = 1, 200  # in pixels; a distance must be above 0 to have a logarithm
 MOST_BOXES = 300  # for one tile. A threshold would favour the losses that give high scores.
 
-_described: dict[str, Maps] = {}  # by a tile's title: the backbone is frozen, so it runs once
+_described: dict[str, Maps] = {}  # features by tile title; the backbone is frozen, so it runs once
 
 
 class Targets(NamedTuple):
@@ -160,7 +160,7 @@ def _training_inputs() -> Floats:
 def _fit_boxes(examples: Floats, distances: Floats) -> Floats:
     """Ridge regression on the logarithms. It has a formula, so it needs no steps."""
     rows, logs = _with_ones(examples), np.log(distances.clip(SHORTEST, LONGEST))
-    penalties = np.diag([*[RIDGE] * examples.shape[1], 1e-6])  # the usual size is not penalised
+    penalties = np.diag([*[RIDGE] * examples.shape[1], 1e-6])  # the bias is not penalised
     return np.linalg.solve(rows.T @ rows + penalties, rows.T @ logs)
 
 

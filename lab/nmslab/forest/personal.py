@@ -1,6 +1,6 @@
 """Each learner's own costs and own broken survey, picked by their name or number.
 
-Marks depend on these, so a change to any draw or fault here re-marks work that is already done.
+Marks depend on these, so any change to a draw or a fault here changes the marks of old work.
 """
 
 from functools import cache

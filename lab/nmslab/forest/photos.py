@@ -70,7 +70,7 @@ def stored(file: str, name: str) -> NDArray[Any]:
 
 
 def _scene(name: str) -> Scene:
-    """The raw boxes are stored, so that an answer does not depend on one machine's rounding."""
+    """A tile's scene. Its raw boxes are stored, so no answer depends on a machine's rounding."""
     tile = catalogue()["tiles"][name]
     left, top, right, bottom = tile["frame"]
     found = stored("detections", name) / STORED_SCALE

@@ -62,7 +62,7 @@ def first_head(seed: int = 0) -> head.Head:
     return _first_head(seed)
 
 
-@cache  # on `first_head` itself, it would train again when the default seed is written out
+@cache  # a cache on `first_head` would treat `first_head()` and `first_head(0)` as two calls
 def _first_head(seed: int) -> head.Head:
     return head.train(head.targets(), seed=seed)[-1]
 

@@ -40,7 +40,7 @@ def tile_origins(size: Sequence[int], tile: int, overlap: int) -> list[Origin]:
 
 
 def tile_starts(length: int, tile: int, overlap: int) -> list[int]:
-    """Along one side. The last tile is moved back, so that it ends where the image ends."""
+    """Where tiles start along one side. The last is moved back, to end where the image ends."""
     last = max(length - tile, 0)
     return [*range(0, last, tile - overlap), last]
 

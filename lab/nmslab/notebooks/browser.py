@@ -9,7 +9,8 @@ from nmslab.notebooks.sorting import own_work
 
 
 def hand_in(listing: str) -> str:
-    """From [path, bytes] pairs, oldest first, to the zip's name and bytes. Bytes are in base 64."""
+    """Make the zip. The listing is JSON: [path, bytes] pairs, oldest first. The result is JSON with
+    the zip's name and bytes. All bytes are in base 64."""
     files = {path: b64decode(data) for path, data in json.loads(listing) if not is_litter(path)}
     notebooks = [(path, data) for path, data in files.items() if path.endswith(".ipynb")]
     others = {path: data for path, data in files.items() if not path.endswith(".ipynb")}

@@ -12,8 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-LONGEST = 200_000  # characters; a longer cell is one statement, which is not looked into
-MOST_BLOCKS = 200  # the same for a cell with a syntax error, counted in unindented lines
+LONGEST = 200_000  # characters; a longer cell counts as one statement, and is not parsed
+MOST_BLOCKS = 200  # a cell with a syntax error is split only if it has at most so many blocks
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 ANY_NAME = "*"  # what `from helpers import *` and `%run helpers.py` define
 
@@ -33,8 +33,8 @@ class Statement:
     """One top-level statement, as plain Python."""
 
     source: str
-    line: int  # of its cell
-    binds: frozenset[str] = frozenset()  # names that it sets afresh
+    line: int  # where it starts in its cell
+    binds: frozenset[str] = frozenset()  # names that it gives a new value
     changes: frozenset[str] = frozenset()  # names whose value it may alter, as `a[0] = 1` does
     reads: frozenset[str] = frozenset()
     valid: bool = True
@@ -47,7 +47,7 @@ class Statement:
 
     @cached_property
     def packages(self) -> frozenset[str]:
-        """Those that it imports, also inside a function."""
+        """The packages that the statement imports, also inside a function."""
         names = []
         with suppress(*UNPARSABLE), warnings.catch_warnings(action="ignore"):
             for node in ast.walk(ast.parse(self.source if self.valid else "")):
@@ -59,7 +59,7 @@ class Statement:
 
     @cached_property
     def bare(self) -> str:
-        """The code without its comments and docstring, which another release may word anew."""
+        """The code without its comments and docstring, which may differ between releases."""
         try:
             with warnings.catch_warnings(action="ignore"):
                 [node] = ast.parse(self.source if self.valid else "").body
@@ -134,7 +134,7 @@ def _by_blocks(source: str) -> Iterator[Statement]:
 
 
 def _statements(source: str, first_line: int) -> list[Statement] | None:
-    """None if the source is not Python."""
+    """The statements of the source, or None if it is not valid Python."""
     for version in dict.fromkeys([source, F_STRING.sub(_for_older_python, source)]):
         with suppress(*UNPARSABLE):
             lines = version.replace("\r", "\n").encode().split(b"\n")
@@ -147,8 +147,7 @@ def _statements(source: str, first_line: int) -> list[Statement] | None:
 
 
 def _for_older_python(f_string: re.Match[str]) -> str:
-    """From Python 3.12, an f-string's fields may use its own quotes. In triple quotes, they always
-    could."""
+    """Put an f-string in triple quotes if it reuses its quotes, as only Python 3.12+ allows."""
     prefix, quote, text = f_string.groups()
     return f"{prefix}{quote * 3}{text}{quote * 3}" if quote in text else f_string[0]
 
@@ -179,7 +178,7 @@ def _statement(text: str, node: ast.stmt, line: int) -> Statement:
     altered = frozenset(_altered(node))
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return Statement(text, line, sets, altered, reads)
-    # What a loop, an `if` or a `try` sets, it may also leave as it was.
+    # A loop, an `if` or a `try` may not run its assignments, so they count only as changes.
     sets = frozenset() if isinstance(node, ast.Delete) else sets
     counters = ast.walk(node.target) if isinstance(node, ast.For) else ()
     reads -= {name.id for name in counters if isinstance(name, ast.Name)}
@@ -196,7 +195,7 @@ def _global_reads(table: symtable.SymbolTable) -> Iterator[str]:
 
 
 def _altered(statement: ast.stmt) -> Iterator[str]:
-    """The `a` of `a[0] = 1`, `a.b = 1` and `a.append(1)`."""
+    """The names whose values the statement changes, such as `a` in `a[0] = 1` or `a.append(1)`."""
     for node in ast.walk(statement):
         match node:
             case ast.Subscript(base, _, ast.Store()) | ast.Attribute(base, _, ast.Store()):

@@ -1,6 +1,6 @@
-"""What a notebook gains for Google Colab, and how it is taken off again before marking.
+"""What is added to a notebook for Google Colab, and how it is removed again before marking.
 
-Colab may give a cell a new id, so each addition is known by its text alone.
+Colab may give a cell a new id, so each addition is recognised by its text alone.
 """
 
 import hashlib
@@ -12,12 +12,12 @@ FULL_LINK = re.compile(r'\]\(https?://[^\s()]+ "([\w./-]+\.ipynb)"\)')
 
 
 def marked(kind: str, text: str) -> str:
-    """The source of an added cell. Its last line fits only while nobody has typed in the cell."""
+    """The source of an added cell. Its last line has a hash, which shows if the text is edited."""
     return f"{text}\n\n{REMARKS[kind].format(hashlib.sha1(text.encode()).hexdigest()[:8])}"
 
 
 def is_added(kind: str, source: str) -> bool:
-    """Whether it is such a cell, untouched."""
+    """Whether a cell was added for Colab, and has not been edited."""
     return kind in REMARKS and source == marked(kind, source.rpartition("\n\n")[0])
 
 

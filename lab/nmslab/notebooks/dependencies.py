@@ -1,7 +1,7 @@
 """What one answer needs of its notebook, in an order in which it can run.
 
 Learners run cells in any order, and leave experiments behind. Read from top to bottom, a notebook
-may then use a name before it has a value, or after an experiment has spoilt it.
+may then use a name before it has a value, or after an experiment has changed it.
 """
 
 import builtins
@@ -11,13 +11,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from nmslab.notebooks.code import ANY_NAME
 from nmslab.notebooks.plan import Action, RunStatement
 
-MOST_VERSIONS = 4  # of one answer
-MOST_SETTERS = 100  # of one name: the first and the last ones
+MOST_VERSIONS = 4  # so many definitions of one answer are tried
+MOST_SETTERS = 100  # statements kept for each name: the first and the last ones
 ALWAYS_THERE = {*vars(builtins), "get_ipython", "display", "__name__"}
 
 
 class Dependencies:
-    """Traces names to the statements that give them their values. Statements go by their rows."""
+    """Finds the statements that give names their values. A row is a statement's index."""
 
     def __init__(self, steps: Sequence[Action]) -> None:
         self.runs = {row: step for row, step in enumerate(steps) if isinstance(step, RunStatement)}
@@ -29,7 +29,7 @@ class Dependencies:
             del rows[MOST_SETTERS // 2 : -MOST_SETTERS // 2]
 
     def programs(self, answer: str, others: Iterable[str] = ()) -> list[list[RunStatement]]:
-        """Ways to make the answer and these other names, the likeliest first."""
+        """Lists of statements that define the answer and the other names, the likeliest first."""
         ways = (
             self._ordered(version, others, latest)
             for version in self._versions(answer)
@@ -59,7 +59,7 @@ class Dependencies:
         return tuple(row for row in rows if self.runs[row].cell is self.runs[rows[0]].cell)
 
     def _values(self, name: str) -> list[tuple[int, ...]]:
-        """Each statement that sets the name afresh, with those that go on to change it."""
+        """For each value of the name: the row that sets it, and the later rows that change it."""
         values: list[list[int]] = []
         for row in self.setters[name]:
             if not values or name in self.runs[row].statement.binds:
@@ -68,7 +68,7 @@ class Dependencies:
         return [tuple(rows) for rows in values]
 
     def _ordered(self, version: list[int], others: Iterable[str], latest: bool) -> tuple[int, ...]:
-        """The notebook's own order, except that nothing comes before what it needs."""
+        """The rows that a version needs, in the notebook's order, but each after those it needs."""
         roots = [row for name in others for row in self._sources(name, version[-1], latest)]
         needs: dict[int, list[int]] = {}
         waiting = [*roots, *version]
@@ -80,10 +80,10 @@ class Dependencies:
         return tuple(_needs_first(sorted(needs), needs))
 
     def _sources(self, name: str, reader: int, latest: bool) -> Sequence[int]:
-        """The statements that give a name its value for a reader.
+        """The statements that give a name its value for the statement in row `reader`.
 
-        The reader's own cell comes first. Then come Python's and the lesson's meaning of the name,
-        and the nearest of the learner's; or, with `latest`, the last of the learner's.
+        We look first in the reader's own cell, then at what Python or the lesson defines, and then
+        at the learner's nearest definition. With `latest`, we take the learner's last one.
         """
         values = [rows for rows in self._values(name) if rows[0] != reader]
         above = [tuple(row for row in rows if row < reader) for rows in values if rows[0] < reader]
@@ -100,7 +100,7 @@ class Dependencies:
 
 
 def _nearest(values: Sequence[tuple[int, ...]], reader: int) -> Sequence[int]:
-    """The last value above the reader, as it stands there; or else the first one below."""
+    """The rows of the last value above the reader, or else those of the first value below it."""
     above = [rows for rows in values if rows[0] < reader]
     return [row for row in above[-1] if row < reader] if above else values[0] if values else ()
 
@@ -118,7 +118,7 @@ def _needs_first(rows: Sequence[int], needs: dict[int, list[int]]) -> Iterator[i
 
 
 def runs_alike(program: Sequence[RunStatement], notebook: Sequence[RunStatement]) -> bool:
-    """Whether these statements of the notebook do what the program does, and nothing to harm it."""
+    """Whether the notebook runs the program in its order, and nothing else that may affect it."""
     wanted = set(program)
     if [run for run in notebook if run in wanted] != list(program):
         return False

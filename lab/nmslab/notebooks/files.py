@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 MOST_BYTES = 50_000_000  # of all the files that one notebook uses
-MOST_FILES = 5_000  # that are looked at in a folder, the nearest first
-DEEPEST = 4  # folders
+MOST_FILES = 5_000  # so many files of a folder are looked at, the nearest first
+DEEPEST = 4  # levels of folders
 LITTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
-FORBIDDEN = re.compile(r'[\\:*?"<>|\x00-\x1f]')  # on Windows
+FORBIDDEN = re.compile(r'[\\:*?"<>|\x00-\x1f]')  # characters that Windows refuses in a name
 
 
 def is_litter(name: str) -> bool:
@@ -88,7 +88,8 @@ def _module(path: str) -> str:
 
 
 def _path_from(home: PurePosixPath, file: PurePosixPath) -> str:
-    """A file from anywhere else is taken to lie beside the notebook, as an LMS may move files."""
+    """A file's path from the notebook's folder. A file outside that folder is treated as if it were
+    beside the notebook, since an LMS may move files."""
     return str(file.relative_to(home)) if file.is_relative_to(home) else file.name
 
 

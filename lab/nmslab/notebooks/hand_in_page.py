@@ -41,7 +41,7 @@ def hand_in_page(course: str | Path = ".") -> ipywidgets.Widget:
 
 
 def _download_buttons(assignments: list[str]) -> str:
-    """The browser edition's page holds the files, so its own script answers these buttons."""
+    """Buttons for the browser edition. Its page has the files, so its script handles the clicks."""
     buttons = [
         tag("button", f"Download {one}-hand-in.zip", data_hand_in=one) for one in assignments
     ]
@@ -58,7 +58,7 @@ def _zip_of_uploads() -> str:
 
     from nmslab.notebooks.progress import pack
 
-    folder = Path(mkdtemp(), "uploads")  # it stays, as Colab reads the zip after the cell ends
+    folder = Path(mkdtemp(), "uploads")  # not removed, as Colab reads the zip after the cell ends
     folder.mkdir()
     for name, data in files.upload().items():
         (folder / Path(name).name).write_bytes(data)

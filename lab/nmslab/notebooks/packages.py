@@ -15,7 +15,8 @@ EVERY_GRADER_HAS -= NEED_THE_SYSTEM
 
 
 def doubtful_packages(answer: str, copy: Copy) -> list[str]:
-    """Whether the import is in a cell, inside a function or in a module of the learner's."""
+    """The packages that the answer imports and a grader may lack. Imports inside functions and in
+    the learner's own modules count too."""
     programs = Dependencies(copy.plan.steps).programs(answer)[:1]
     statements = [run.statement for program in programs for run in program if run.own]
     text = "\n".join(statement.source for statement in statements)

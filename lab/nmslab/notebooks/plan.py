@@ -1,4 +1,4 @@
-"""Line a learner's notebook up with its lesson: what to run, and when to test what.
+"""Match a learner's notebook with its lesson, to decide what to run and when to run each test.
 
 The tests always come from the lesson, so nothing that happens to a test cell matters, and neither
 does lost metadata.
@@ -50,10 +50,12 @@ class Plan:
     steps: list[Action]  # from top to bottom
     sources: dict[str, str]  # by id, the code in each answer's cell, or cells
     written: dict[str, Cell]  # by id, the written answers that were attempted
-    filled_in: set[str]  # those of them that have text in their own cell
+    filled_in: set[str]  # the written answers that have text in their own cell
     added: list[Cell]  # what else the learner added or changed
     seen_passing: set[str]  # the answers whose visible tests had passed when it was saved
-    at_home: dict[str, float]  # the share that its check gave an answer, if it was not run since
+    # Each answer's share of the points on the learner's own machine, if the saved output is up to
+    # date.
+    at_home: dict[str, float]
     repairs: list[str]  # what had to be recovered, in words
     python: tuple[int, ...]  # the version that the learner had, if it is known
 
@@ -108,7 +110,7 @@ def answer_of(test: Cell, lesson: Sequence[Cell]) -> str:
 
 
 def _placed(cells: Sequence[Cell], lesson: Sequence[Cell]) -> list[Placed]:
-    """Know a cell by its grade_id, its id or its text, or else by the answer that it defines."""
+    """Find each cell's place in the lesson by its grade_id, id, text or the answer it defines."""
     repeats = Counter(cell.text for cell in lesson)
     by_id = {key: place for place, c in enumerate(lesson) for key in (c.id, c.grade_id) if key}
     by_text = {c.text: place for place, c in enumerate(lesson) if c.text and repeats[c.text] == 1}
@@ -119,7 +121,7 @@ def _placed(cells: Sequence[Cell], lesson: Sequence[Cell]) -> list[Placed]:
         if cell.kind == "code":
             found += [answers[name] for name in answers if name in parsed(cell.source).binds]
         place = next((place for place in found if place is not None), None)
-        is_answer = place is not None and lesson[place].is_coded  # one key turns it into markdown
+        is_answer = place is not None and lesson[place].is_coded  # it may be markdown by accident
         placed.append((place, replace(cell, kind="code") if is_answer else cell))
     return placed
 
@@ -156,7 +158,7 @@ def _restored(placed: Sequence[Placed], lesson: Sequence[Cell]) -> list[Placed]:
 
 
 def _steps(placed: Sequence[Placed], lesson: Sequence[Cell]) -> Iterator[Action]:
-    """An edited cell of the lesson's runs as it was given, and then as it is."""
+    """The statements and tests in order. An edited given cell runs twice: original, then edited."""
     codes = (parsed(cell.source) for cell in lesson if cell.kind == "code")
     handed_out = {statement.bare for code in codes for statement in code.statements}
     tested = set()
@@ -194,7 +196,7 @@ def _without_show(steps: Sequence[Action]) -> list[Action]:
 
 
 def _sources(placed: Sequence[Placed], lesson: Sequence[Cell]) -> dict[str, str]:
-    """A pasted copy that was left blank is not shown beside the one that was filled in."""
+    """The code of each answer, by id. Copies of its cell that are still blank are left out."""
     sources = {}
     for place, answer in enumerate(lesson):
         if answer.is_coded:

@@ -1,4 +1,4 @@
-"""How a learner's saved notebooks stand, and the zip of the copies that count."""
+"""The points of a learner's saved notebooks, and the zip of the copies that count."""
 
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -36,7 +36,7 @@ class Progress:
         return passes and not self.work.unreadable and not self.missing
 
     def rows(self, lesson: str) -> list[tuple[str, str, str]]:
-        """For each answer, its points, its id and how it stands. The written ones come last."""
+        """For each answer: its points, its id and its state in words. Written answers come last."""
         found, rows = self.lessons[lesson], []
         for score in found.scores:
             words = STATES.get(score.verdict.state, f"not yet: {score.verdict.headline}")

@@ -1,4 +1,4 @@
-"""Read notebooks, however battered, and tell which lesson each one is."""
+"""Read notebooks, even damaged ones, and tell which lesson each one is."""
 
 import hashlib
 import json
@@ -30,7 +30,7 @@ class Unreadable(ValueError):
 
 @dataclass(frozen=True)
 class Cell:
-    """What matters of a cell."""
+    """The parts of a notebook's cell that we use."""
 
     kind: str  # code, markdown or raw
     source: str
@@ -41,8 +41,8 @@ class Cell:
     attachments: Any = None  # pictures pasted into markdown
     number: int = 0  # its place in its file, counting from 1
     ran: bool = False  # it had run without an error when the notebook was saved
-    turn: int = 0  # the number beside it, which counts the cells that the kernel had run
-    share: float = 0  # of the points, by the saved output of a check that did not pass
+    turn: int = 0  # Jupyter's execution count
+    share: float = 0  # the share of the points in the saved output of a check that did not pass
 
     @property
     def is_test(self) -> bool:
@@ -60,7 +60,7 @@ class Cell:
 
     @property
     def is_as_released(self) -> bool:
-        """Whether it is an untouched cell of any release. Such a cell is named after its text."""
+        """Whether it is an unedited cell of any release. The id of such a cell is its hash."""
         return self.id.partition("-")[0] == cell_id(self.source)
 
     @cached_property
@@ -86,7 +86,7 @@ class Notebook:
 
     @cached_property
     def traits(self) -> set[str]:
-        """Everything that can give away which lesson this is."""
+        """Everything that can show which lesson this is."""
         traits = {self.lesson}
         for cell in self.cells:
             traits |= {cell.id, cell.grade_id, cell.text}
@@ -196,6 +196,6 @@ class Recogniser:
 
 
 def _telling(lesson: Notebook) -> Iterable[str]:
-    """A lesson's traits, without its passing variables, which any notebook might have."""
+    """A lesson's traits, without its ordinary variables, which any notebook may have."""
     answers = {f"binds {cell.grade_id}" for cell in lesson.cells if cell.solution}
     return (trait for trait in lesson.traits if trait in answers or not trait.startswith("binds "))

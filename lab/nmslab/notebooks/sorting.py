@@ -26,10 +26,10 @@ SCRATCH = re.compile(r"Untitled\d*")  # what Jupyter calls a new notebook
 class Copy:
     """A learner's copy of a lesson."""
 
-    name: str  # of its file
+    name: str  # the name of its file
     data: bytes
     plan: Plan
-    files: dict[str, bytes]  # the modules, data and pictures that it uses, by their paths from it
+    files: dict[str, bytes]  # the modules, data and pictures that it uses, by relative path
 
     @property
     def written(self) -> dict[str, Cell]:
@@ -44,7 +44,8 @@ class Work:
     copies: dict[str, list[Copy]] = field(default_factory=dict)  # by lesson, the likeliest first
     unreadable: dict[str, str] = field(default_factory=dict)  # file name: why
     foreign: list[str] = field(default_factory=list)  # notebooks that are no lesson
-    unknown: dict[str, bytes] = field(default_factory=dict)  # any that claim to be, and their files
+    # Those whose metadata names an unknown lesson, and their files.
+    unknown: dict[str, bytes] = field(default_factory=dict)
     unused: list[str] = field(default_factory=list)  # other files, which no lesson uses
 
 
@@ -54,7 +55,7 @@ def sort_out(
     lessons: Mapping[str, Notebook],
     recognise: Callable[[Notebook], str | None],
 ) -> Work:
-    """`notebooks` come oldest first. Of the `others`, only those that a lesson uses are read."""
+    """Sort the files by lesson. `notebooks` come oldest first. Only used `others` are read."""
     work, used = Work(), set[str]()
     found, scratch = [], {}
     for name, data in notebooks:
@@ -72,7 +73,7 @@ def sort_out(
             work.unknown |= {name: data} | {
                 n: others[n] for n in used_files(name, text, others).values()
             }
-        elif not notebook.lesson:  # the welcome page and its like are nobody's work
+        elif not notebook.lesson:  # pages such as the welcome page are not work
             work.foreign.append(name)
             scratch[name] = data
     beside: Mapping[str, bytes] = ChainMap(scratch, others)  # type: ignore[arg-type]
@@ -96,7 +97,7 @@ def own_work(
     recognise = Recogniser(lessons)
 
     def installed_lesson(notebook: Notebook) -> str | None:
-        """An instructor's own lesson may resemble one of ours, and must not displace it."""
+        """The notebook's lesson, or None for an instructor's own, even if that is like ours."""
         return recognise(notebook) if notebook.lesson in ("", *lessons) else None
 
     work = sort_out(notebooks, others, lessons, installed_lesson)

@@ -40,7 +40,7 @@ UNCHECKED = Wording(
 
 
 class Standing(NamedTuple):
-    """One lesson, as it was last saved."""
+    """The learner's progress in one lesson, as it was last saved."""
 
     title: str
     file: str
@@ -140,7 +140,7 @@ def _standing(
 
 
 def _say_running(lesson: str) -> None:
-    """The next output takes the place of this line."""
+    """Say which checks are running. The next output replaces this line."""
     if in_notebook():
         print(f"Running the checks of {lesson}…", flush=True)
         clear_output(wait=True)

@@ -26,9 +26,10 @@ WORDS = re.compile(r"""[#"'][^#"']*?((\w+\W+){2}\w|[^\W\x00-\u024f]{4})""")
 
 
 def with_reworded_questions(placed: Sequence[Placed], lesson: Sequence[Cell]) -> list[Placed]:
-    """Give a question of another release its place, so that what was typed by it is found.
+    """Find the questions that another release words differently, and give each its place.
 
-    It is the nearest cell above the answer that is as released, or shares the question's lines.
+    Such a question is the nearest cell above the answer that is as released, or that shares lines
+    with the lesson's question. Text that was typed beside it can then be found.
     """
     cells, known = list(placed), {place for place, _ in placed}
     for row, (place, _) in enumerate(placed):
@@ -110,7 +111,7 @@ def with_pictures(answer: Cell, files: Mapping[str, bytes]) -> Cell:
 
 
 def _caption(path: str, data: bytes) -> str:
-    """The file's name, safe in a link. It changes with the picture, as the answer then does."""
+    """A picture's name, safe in a link. It has a hash, so it changes with the picture."""
     name = re.sub(r"[^A-Za-z0-9]+", "-", PurePosixPath(path).stem)
     return f"{name}-{sha256(data).hexdigest()[:6]}"
 

@@ -16,7 +16,7 @@ WIDTH, HEIGHT = 320, 240
 
 def procedural_images(count: int = 20, seed: int = 0) -> list[Scene]:
     """Images of 2 to 5 objects, each with a simulated detector's output before NMS."""
-    # Every draw rests on Random.random(), whose sequence Python keeps the same in all versions.
+    # Every draw uses Random.random(), whose sequence Python keeps the same in all versions.
     random = Random(as_count(seed, "seed"))
     return [_image(random, f"Image {number}") for number in range(as_count(count, "count"))]
 
@@ -82,7 +82,7 @@ def _jittered(random: Random, box: Box, slack: float) -> Box:
 
 
 def pick(random: Random, options: Any) -> Any:
-    """Like `choice`, whose sequence Python is free to change. That of `random()` stays."""
+    """A random option. Unlike `Random.choice`, it gives the same results in every Python."""
     return options[int(random.random() * len(options))]
 
 

@@ -1,6 +1,6 @@
 """Each learner's own two scenes for the hand derivations, picked by their name or number.
 
-Marks depend on these scenes, so a change to any draw here re-marks work that is already done.
+Marks depend on these scenes, so any change to a draw here changes the marks of old work.
 """
 
 import random
@@ -20,7 +20,7 @@ from nmslab.scenes.generated import pick
 from nmslab.scenes.scene import Scene
 
 THRESHOLD = 0.5  # for NMS and for matching alike
-# Ranges of IoU. Rounding to two decimals carries none of them across the threshold.
+# Ranges of IoU. Rounding to two decimals moves none of them across the threshold.
 LOOSE, JUST_UNDER, EXACTLY, CLOSE = (0.15, 0.38), (0.42, 0.48), (0.5, 0.5), (0.55, 0.85)
 EDGE_MOVES = np.array(list(product(range(-3, 4), repeat=4)), dtype=np.float64)
 SIDES = (6, 8, 9, 10)
@@ -42,7 +42,7 @@ def identity(student: Any) -> str:
 
 
 class StableRandom:
-    """Draws built on `random()` alone, the one stream that Python keeps from version to version."""
+    """Random draws that use only `random()`, whose sequence is the same in every Python."""
 
     def __init__(self, seed: str) -> None:
         self.stream = random.Random()

@@ -45,7 +45,7 @@ def street(
     after NMS. One seed gives every detector the same objects."""
     habits = DETECTORS[as_choice(detector, DETECTORS, "detector")]
     classes = list(SHAPES) if only is None else [as_choice(only, SHAPES, "only")]
-    # Every draw rests on Random.random(), whose sequence Python keeps the same in all versions.
+    # Every draw uses Random.random(), whose sequence Python keeps the same in all versions.
     world, eye = Random(2 * as_count(seed, "seed")), Random(2 * int(seed) + 1)
     return [
         _image(world, eye, habits, classes, f"Image {number}")
@@ -77,7 +77,7 @@ def _image(world: Random, eye: Random, habits: ErrorRates, classes: list[str], t
 def _sightings(
     eye: Random, habits: ErrorRates, box: Box, name: str, classes: list[str]
 ) -> list[Detection]:
-    """What the detector makes of one object."""
+    """The detections that one object gets."""
     if eye.random() < habits.overlooks:
         return []
     score = 0.99 - 0.9 * eye.random() ** 2

@@ -15,7 +15,7 @@ from nmslab.definitions.inputs import (
 )
 from nmslab.scenes.training import ANCHOR_SHAPE, SIZE, STRIDE
 
-MOST_ROUNDS = 100  # with IoU for a distance, k-means need not settle
+MOST_ROUNDS = 100  # with IoU as its distance, k-means may never converge
 
 
 def as_pairs(values: ArrayLike, name: str) -> Floats:

@@ -15,10 +15,10 @@ OBJECTS = 50, (2.0, 2.0), 0.5
 LOOK_ALIKES = 150, (2.8, 0.8), 0.6
 PLAIN_BACKGROUND = 4800, (-1.0, -1.0), 1.0
 HIDDEN_UNITS, STEPS, LEARNING_RATE = 8, 300, 0.05
-NUDGE = 1e-3  # of a logit: small, yet far above the rounding of a loss in float32
+NUDGE = 1e-3  # a step in a logit: small, but far above the rounding of a loss in float32
 
 Loss = Callable[[Floats, Indices], ArrayLike]  # from probabilities and labels, each example's loss
-Slopes = Callable[[Floats, Flags], Floats]  # of each example's loss, with respect to its logit
+Slopes = Callable[[Floats, Flags], Floats]  # the derivative of each example's loss by its logit
 Weights = list[Floats]
 
 
@@ -56,12 +56,12 @@ def examples(rng: np.random.Generator, times: int = 1) -> tuple[Floats, Flags]:
 
 
 def cross_entropy_slopes(p: Floats, labels: Flags) -> Floats:
-    """Every example counts."""
+    """The slopes of cross-entropy, in which every example counts."""
     return p - labels
 
 
 def mined_slopes(p: Floats, labels: Flags) -> Floats:
-    """Only the objects count, and the three hardest negatives for each."""
+    """The slopes when only the objects count, and the three hardest negatives for each."""
     counted = labels.copy()
     counted[hard_negatives(p, labels)] = True  # a negative's loss rises with its p
     return cross_entropy_slopes(p, labels) * counted

@@ -1,4 +1,4 @@
-"""A box, told as the distances from a point to its left, top, right and bottom edge."""
+"""A box as the distances from a point to its left, top, right and bottom edge."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,5 +37,5 @@ def box_targets(points: ArrayLike, labels: ArrayLike, gt_boxes: ArrayLike) -> Fl
 
 
 def to_edges(points: Floats, boxes: Boxes) -> Floats:
-    """The bare formula; broadcasts. A distance is negative where the point is outside that edge."""
+    """The distances from points to edges, unchecked. One is negative outside its edge."""
     return np.concatenate([points - boxes[..., :2], boxes[..., 2:] - points], axis=-1)

@@ -1,6 +1,6 @@
 // Put Pyodide back as it was, for the same student's next worker. That is quicker than a new start.
 
-const MOST_GROWTH = 2 ** 27; // bytes. The memory cannot shrink, so a larger one is not used again.
+const MOST_GROWTH = 2 ** 27; // bytes. Memory cannot shrink, so after more growth we start anew.
 const STREAMS = [["/dev/stdin", "r"], ["/dev/stdout", "w"], ["/dev/stderr", "w"]];
 
 /**
@@ -36,7 +36,7 @@ function walk(FS, node) {
   return [...children.flatMap((child) => walk(FS, child)), node];
 }
 
-/** It changes when a file is written or moved. A folder may get new files and keep its state. */
+/** A text that changes when the node is written or moved. New files do not change a folder's. */
 function state(FS, node) {
   const written = FS.isFile(node.mode) ? [node.mtime, node.usedBytes] : [];
   return [node.parent.id, node.name, node.mode, ...written].join();

@@ -16,7 +16,7 @@ NOT_NEEDED = (*pyodide.COMPLETION, *pyodide.MODEL_READER, "micropip")
 
 
 def image() -> Path:
-    """Its folder. It is made once for each version of our code."""
+    """The image's folder. It is made once for each version of our code."""
     runtime = pyodide.fetched()
     ours = files_in({"nmslab": LAB["nmslab"], "deno": HERE, "tqdm": folder_of("tqdm")})
     key = b"".join([runtime.name.encode(), *map(str.encode, ours), *ours.values()])
@@ -31,7 +31,7 @@ def command(*options: str, job: str, folder: Path) -> list[str]:
 
 
 def _make(folder: Path, runtime: Path, ours: Mapping[str, bytes]) -> None:
-    """A worker gets tqdm and nmslab's data. It does not get nmslab's code, which holds answers."""
+    """Make the image. Its files have tqdm and nmslab's data, but not the code with the answers."""
     print("Preparing the confined Python. This is done once.", file=sys.stderr)
     data = ("tqdm/", *(f"nmslab/{name}/" for name in LIBRARY_DATA))
     files = {name: ours[name] for name in ours if name.startswith(data)}
@@ -47,7 +47,7 @@ def _make(folder: Path, runtime: Path, ours: Mapping[str, bytes]) -> None:
 
 
 def _pack(path: Path, files: Mapping[str, bytes]) -> None:
-    """All the bytes in one file, and the names and sizes in another."""
+    """Write the files as a pack: all the bytes in one file, and the names and sizes in another."""
     index, data = pyodide.pack(files, "/packages")
     path.with_suffix(".json").write_bytes(index)
     path.with_suffix(".bin").write_bytes(data)

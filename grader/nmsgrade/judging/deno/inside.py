@@ -18,7 +18,8 @@ from nmslab.notebooks.running.shell import Shell, silence  # noqa: E402
 survey.run()  # It takes ten seconds here, and its tiles are cached. So no student waits for it.
 SHELL = Shell.start()
 
-# An open file is no part of the image. Closed later, it would close whatever had its number then.
+# The image cannot hold an open file. If one were closed later, that would close another file that
+# had got its number.
 for file in gc.get_objects():
     if isinstance(file, io.FileIO) and not file.closed and file.fileno() > 2:
         file.close()
@@ -26,7 +27,7 @@ gc.freeze()
 
 
 def work() -> bool:
-    """The judge is on the standard streams. Returns whether it wants another worker."""
+    """Serve the judge over the standard streams. Returns whether it wants another worker."""
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     silence()
     (scratch := Path.home() / "work").mkdir()

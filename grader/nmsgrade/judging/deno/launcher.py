@@ -34,11 +34,11 @@ class DenoLauncher(Launcher):
         folder = image.image()
         # A little under the judge's limit, so that Python raises MemoryError before it is killed.
         most = (folder / "memory.bin").stat().st_size + limits.MEMORY_BYTES * 7 // 8
-        # Only the quick compiler, Liftoff: a worker ends before better code would pay for itself.
+        # Use only the quick compiler, Liftoff. A worker ends too soon to gain from faster code.
         flags = f"--v8-flags=--liftoff-only,--wasm-max-mem-pages={most // PAGE}"
         self.command = image.command(flags, job="serve", folder=folder)
         self.is_one_learner = False
-        self.last: WorkerProcess | None = None  # of that learner
+        self.last: WorkerProcess | None = None  # the current learner's last worker
         self.running = ExitStack()  # ends the last worker's process
 
     @contextmanager
@@ -82,7 +82,7 @@ class DenoLauncher(Launcher):
                 env=environment(home),
             )
             cleanup.enter_context(deno)
-            # The judge needs a socket, since on Windows it cannot wait on a pipe for a while only.
+            # The judge needs a socket, since on Windows a read from a pipe cannot have a timeout.
             for source, sink in [(theirs.recv, deno.stdin.write), (deno.stdout.read, theirs.send)]:
                 copying = threading.Thread(target=_copy, args=(source, sink, theirs), daemon=True)
                 copying.start()
@@ -96,7 +96,7 @@ class DenoLauncher(Launcher):
 
 
 def _starts_again(worker: WorkerProcess) -> bool:
-    """Ask for a fresh worker in this process. It may be in an endless loop, or gone."""
+    """Ask the process for a fresh worker, and tell whether one came. It may be stuck, or gone."""
     worker.line.settimeout(PATIENCE)
     with suppress(OSError):
         worker.line.sendall(pickle.dumps(NEXT))
@@ -105,7 +105,7 @@ def _starts_again(worker: WorkerProcess) -> bool:
 
 
 def _copy(read: Callable[[int], bytes], write: Callable[[Any], int], line: socket.socket) -> None:
-    """Pass bytes on until either side ends, and then hang up."""
+    """Copy bytes until either side ends, and then close the connection."""
     with suppress(OSError):
         while unsent := memoryview(read(CHUNK)):
             while unsent:

@@ -6,7 +6,7 @@ const [job, runtime, image] = Deno.args;
 const { loadPyodide } = await import(pathToFileURL(`${runtime}/pyodide.mjs`));
 const { default: createModule } = await import(pathToFileURL(`${runtime}/pyodide.asm.mjs`));
 
-// Pyodide's own CPU clock is a wall clock, and its sleep computes. `inside.py` uses these instead.
+// Pyodide's CPU clock measures wall time, and its sleep uses the CPU. So `inside.py` uses these.
 const clock = {
   process_time() {
     const { user, system } = process.cpuUsage();
@@ -49,7 +49,7 @@ function prepare(module) {
   }
 }
 
-/** Straight into place. Pyodide would first hold a copy, which takes as long again. */
+/** Read the snapshot straight into memory. Pyodide would copy it first, which doubles the time. */
 function readMemory(module) {
   const file = Deno.openSync(`${image}/memory.bin`);
   const { size } = file.statSync();
@@ -63,7 +63,7 @@ function start(options) {
     indexURL: runtime,
     jsglobals: clock,
     env: { PYTHONHASHSEED: "0" },
-    // Its own would flush the pipe, and on Windows that waits until somebody reads it.
+    // Pyodide's default flushes the pipe, and on Windows that waits until somebody reads it.
     stderr: console.error,
     async createPyodideModule(settings) {
       settings.preRun.unshift(prepare);

@@ -30,7 +30,7 @@ def main() -> None:
     gc.freeze()
     while lines := socket.recv_fds(control, 1, 1)[1]:
         folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        with suppress(RecursionError), folder as scratch:  # folders too deep for Python to remove
+        with suppress(RecursionError), folder as scratch:  # the folders may be too deep to remove
             if not (worker := os.fork()):
                 try:
                     control.close()
@@ -40,7 +40,7 @@ def main() -> None:
             try:
                 os.close(lines[0])
                 control.sendall(f"{worker} {scratch}".encode())
-                control.recv(1)  # its turn is over, or the judge is gone
+                control.recv(1)  # wait until the judge is done with the worker, or is gone
             finally:
                 os.kill(worker, signal.SIGKILL)
                 os.waitpid(worker, 0)

@@ -1,7 +1,7 @@
-"""Give up, for good, every right that running a notebook does not need.
+"""Give up every right that running a notebook does not need.
 
-Landlock limits which files can be opened, and seccomp which system calls can be made. Both are
-the Linux kernel's own, need no root, work inside containers, and cannot be undone.
+Landlock limits which files can be opened, and seccomp which system calls can be made. Both are the
+Linux kernel's own, need no root, work inside containers, and cannot be undone.
 """
 
 import ctypes
@@ -59,7 +59,8 @@ def readable_paths(private: Collection[Path]) -> Readable:
 
 
 def _around(path: Path, hidden: Collection[Path]) -> Iterator[tuple[Path, FSAccess]]:
-    """Landlock grants whole trees, so a tree that holds something hidden is granted in parts."""
+    """The rights to read a path, without the hidden paths in it. Landlock grants whole trees, so a
+    tree that holds something hidden is granted in parts."""
     if path in hidden or not os.access(path, os.R_OK):
         return
     if not any(secret.is_relative_to(path) for secret in hidden):
@@ -73,7 +74,7 @@ def _around(path: Path, hidden: Collection[Path]) -> Iterator[tuple[Path, FSAcce
 
 def confine(readable: Readable, scratch: Path) -> None:
     """Confine this process, which must have one thread only."""
-    ctypes.set_errno(0)  # the landlock package takes any errno, however old, for a failure
+    ctypes.set_errno(0)  # the landlock package treats even an old errno as a failure
     files = Ruleset()
     for path, rights in readable.items():
         files.allow(path, rules=rights)

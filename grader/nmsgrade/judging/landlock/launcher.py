@@ -19,11 +19,11 @@ NO_WORKER = "A confined worker could not be started. No work is lost: run the co
 
 
 class NoLandlock(Refusal):
-    """No confined worker came: the system may lack Landlock or libseccomp."""
+    """No confined worker could be started. The system may lack Landlock or libseccomp."""
 
 
 class LandlockLauncher(Launcher):
-    """It tries a first worker at once, to learn whether this kernel can confine it."""
+    """Starts workers under Landlock. It tries one at once, to learn whether this kernel can."""
 
     def __init__(self, private: Sequence[Path]) -> None:
         private = [*private, *added_exercises()]

@@ -1,6 +1,6 @@
 """The type of one false positive, among two cars and a van.
 
-No mistake changes every type, so each type comes with the one mistake that hides it.
+No mistake changes every type, so each type is paired with one mistake that changes it.
 """
 
 from functools import partial

@@ -36,7 +36,7 @@ BETTER, ENOUGH, TOO_LITTLE, ANY = (0.6, 0.8), (0.52, 0.58), (0.1, 0.45), (0, 1)
 
 
 def draw_scene(rng: StableRandom) -> Scene:
-    """On two objects, `second` must take its second choice. On the third, a duplicate fits best."""
+    """A random scene. One detection must take its second choice, and one duplicate fits best."""
     scores = rng.shuffled(falling_scores(rng, 5))
     rows = rng.shuffled(range(5))
     require(scores[0] > scores[1] and scores[2] > scores[3])

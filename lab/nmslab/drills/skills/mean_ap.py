@@ -49,7 +49,7 @@ def case_of(ranked: Sequence[Place]) -> Any:
 
 
 def wrong_map(flaws: frozenset[str], *case: Any) -> float:
-    """Of the two ways to make the mistake "pooled", weighting is the likely one by hand."""
+    """The mAP with these flaws. By hand, "pooled" most likely means weighting the classes."""
     return float(imitate(frozenset(["weighted"]) if "pooled" in flaws else flaws, *case)[1])
 
 

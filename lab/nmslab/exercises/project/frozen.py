@@ -44,7 +44,7 @@ def thresholds(split: str, miss_cost: int = 1, false_alarm_cost: int = 1) -> Swe
 
 
 def with_slips(question: Question, answer: Values, slips: Callable[[], Sequence[Slip]]) -> Question:
-    """Working out the slips takes long, so that is done only for a wrong number or list."""
+    """The question, with slips if the answer is wrong. They take long to compute."""
     given = answer.get(question.key, ...)
     if given is ... or matches(question.expected, given, question.decimals):
         return question
@@ -60,8 +60,11 @@ def measured(
     answer: Values,
     slips: Sequence[Slip] = (),
 ) -> Question:
-    """A figure at the frozen threshold. It may come from the learner's own `score_threshold`,
-    which is right if that is only rounded, and is carried forward if that is wrong."""
+    """The question on a figure at the frozen threshold.
+
+    The figure may come from the learner's own `score_threshold`. It is right if that is only
+    rounded, and it loses no further points if that is wrong.
+    """
     typed = as_number(answer.get("score_threshold"))
     expected = value_of(choices.at(threshold))
     own = None if typed is None else value_of(choices.at(typed))
@@ -69,6 +72,6 @@ def measured(
         return Question(key, expected, nudge, slips)
     if matches(threshold, typed) and matches(own, answer.get(key)):
         expected = own
-    # A threshold that keeps all or nothing would buy easy points.
+    # A threshold that keeps all or nothing would make the points too easy.
     is_plausible = typed is not None and 0.3 <= typed <= 0.8
     return Question(key, expected, nudge, slips, carried=own if is_plausible else None)

@@ -41,7 +41,7 @@ def _repeats(value: Any, answer: Mapping[str, Any]) -> Facts:
 
 
 def at_most(other: str, why: str) -> Rule:
-    """For a number that cannot be above that of another entry."""
+    """The rule that a number is not above that of the entry `other`."""
 
     def facts(value: Any, answer: Mapping[str, Any]) -> Facts:
         for one, limit in zip(_numbers(value), _numbers(answer.get(other)), strict=False):

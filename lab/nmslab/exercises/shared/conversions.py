@@ -39,7 +39,7 @@ def cases(
     """A conversion's cases. `corners` reads a case's boxes, if they are in another format."""
 
     def edge_cases(case: Case) -> int:
-        """No boxes, a box of zero area, or one that sticks out of the image."""
+        """1 if there are no boxes, or a box has no area or a negative coordinate."""
         odd = [not scenes.size(box) or min(box) < 0 for box in corners(case["boxes"])]
         return int(not odd or any(odd))
 

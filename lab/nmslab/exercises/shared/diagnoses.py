@@ -13,7 +13,7 @@ def diagnosis(
     hints: tuple[str, str, str],
     moral: str,
 ) -> Questions:
-    """`ruled_out` says, for each stage that is a likely wrong answer, why it is not the cause."""
+    """The exercise on one pipeline. `ruled_out` has a reason against each likely wrong stage."""
     slips = [
         Slip(name, f"`{name}` is not the cause", why, id=f"blames_{name}")
         for name, why in ruled_out.items()

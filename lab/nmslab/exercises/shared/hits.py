@@ -9,7 +9,7 @@ from nmslab import drawing
 from nmslab.check.cases import Case, Cases
 from nmslab.check.mistakes import Flaws, Mistake
 
-WORDS = {  # in a typed list
+WORDS = {  # what a learner may type in a list
     **dict.fromkeys(["true positive", "tp", "hit"], "true"),
     **dict.fromkeys(["false positive", "fp", "false alarm"], "false"),
 }
@@ -149,5 +149,5 @@ def narrate(case: Case) -> str:
 
 
 def draw_true_curve(case: Case, ap: float) -> str:
-    """An AP is one number, so its picture is the curve that it should sum up."""
+    """A picture of the right curve. The result is only a number, so it is not drawn."""
     return drawing.curve(*nmslab.precision_recall(**case))

@@ -30,7 +30,7 @@ DESIGNED = [
     _strips([(0, 4), (6, 9)], [0.9, 0.8], [(6, 10), (0, 4)]),
     _strips([(0, 4), (6, 9)], [0.9, 0.8], [(0, 4)]),
     _strips([(0, 1), (1, 4)], [0.9, 0.8], [(0, 4)]),  # a false positive takes nothing
-    _strips([(0, 4), (0, 5)], [0.9, 0.8], [(0, 4), (1, 7)]),  # the best is taken, the next will do
+    _strips([(0, 4), (0, 5)], [0.9, 0.8], [(0, 4), (1, 7)]),  # the best is taken, so use the next
     _strips([(1, 5), (0, 3)], [0.9, 0.8], [(0, 4), (1, 5)]),  # the best, not the first
     _strips([(0, 4), (2, 5)], [0.9, 0.8], [(0, 4), (1, 5)]),  # nor the last
     _strips([(2, 6), (4, 7)], [0.9, 0.8], [(2, 6), (0, 6), (2, 7)]),  # nor the last that rises
@@ -80,14 +80,14 @@ def imitate(flaws: Flaws, ranked: Sequence[Box], truth: Sequence[Box], tau: floa
 
 
 def fair(found: list[Box], scores: list[float], truth: list[Box], tau: float) -> bool:
-    """No IoU could round across the threshold, or past a rival."""
+    """Whether rounding cannot move an IoU across the threshold, or past another IoU."""
     ious = scenes.overlaps(found, truth)
     gaps = np.diff(np.sort(ious, axis=1), axis=1)
     return scenes.clear_of(ious, tau) and bool(((gaps == 0) | (gaps > MARGIN)).all())
 
 
 def edge_cases(found: list[Box], scores: list[float], truth: list[Box], tau: float) -> int:
-    """See `scenes.count_edge_cases`. Also no ground truth, and two candidates that tie."""
+    """Count those of `scenes.count_edge_cases`, no ground truth, and two candidates that tie."""
     ious = np.sort(scenes.overlaps(found, truth), axis=1)
     tied = (np.diff(ious, axis=1) == 0) & (ious[:, 1:] >= tau)
     return (

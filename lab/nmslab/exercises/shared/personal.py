@@ -1,4 +1,4 @@
-"""Short answers about what a learner's name or number picks."""
+"""Short answers about a learner's own numbers, which are made from their name."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,10 +14,10 @@ from nmslab.text.output import show
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Personal(Questions):
-    """Checked as `check.<id>(answer, student)`."""
+    """Questions that depend on the learner's name. Call it as `check.<id>(answer, student)`."""
 
     picked: Callable[[Any], str]  # what a name picks, in words; whoever marks the work sees it
-    is_secret: bool = False  # it is the answer, so the learner sees it only in the feedback
+    is_secret: bool = False  # True if that is the answer, so that only the feedback shows it
 
     def judge(self, answer: Any, *context: Any, seed: int | None = None) -> Verdict:
         verdict = super().judge(answer, *context, seed=seed)

@@ -30,7 +30,7 @@ def exact(value: float) -> str:
 
 
 def between_0_and_1(noun: str) -> Rule:
-    """For a result that is one number."""
+    """The rule that the result, one number, lies between 0 and 1."""
 
     def facts(value: float, *_: Any) -> Facts:
         if not is_share(value):
@@ -44,7 +44,7 @@ def between_0_and_1(noun: str) -> Rule:
 def each_once(
     indices_of: Callable[[Any], list[int]], name: Callable[[int], str] = box_name
 ) -> Rule:
-    """For a result that holds a list of indices."""
+    """The rule that no index comes twice in the result."""
 
     def facts(result: Any, *_: Any) -> Facts:
         for index, times in Counter(indices_of(result)).items():
@@ -55,7 +55,7 @@ def each_once(
 
 
 def by_score(indices_of: Callable[[Any], list[int]], noun: str) -> Rule:
-    """For a function whose first two arguments are boxes and scores."""
+    """The rule that the result is ordered by score. The first arguments are boxes and scores."""
 
     def facts(result: Any, boxes: list[Box], scores: list[float], *_: Any) -> Facts:
         for early, late in pairwise(indices_of(result)):
@@ -69,7 +69,7 @@ def by_score(indices_of: Callable[[Any], list[int]], noun: str) -> Rule:
 
 
 def tie_facts(order: Sequence[int], boxes: list[Box], scores: Sequence[float]) -> Facts:
-    """Neighbours of equal score that stand the wrong way round."""
+    """A sentence for each two neighbours with equal scores that are in the wrong order."""
     place = {index: at for at, index in enumerate(ranking(frozenset(), boxes, scores))}
     for early, late in pairwise(order):
         if scores[early] == scores[late] and place[early] > place[late]:

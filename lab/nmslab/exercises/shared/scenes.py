@@ -1,4 +1,4 @@
-"""Scenes of boxes: how to draw them at random, and the flaws made in ranking them."""
+"""Scenes of boxes: how to make random ones, and the flaws made in ranking them."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -18,7 +18,7 @@ EXACT = (0, 0.25, 0.5, 0.75, 1)  # thresholds that an IoU can hit exactly, in an
 
 
 def random_boxes(rng: Random, count: int, ties: bool) -> list[Box]:
-    """Piles of boxes, on coordinates that float32 holds exactly. `ties` crams a tiny grid."""
+    """Piles of boxes, on coordinates that are exact in float32. `ties` puts them on a tiny grid."""
     if ties:
         corners = [(rng.randint(0, 2), rng.randint(0, 1)) for _ in range(count)]
         widths, heights = (0, 1, 2, 2, 2, 3, 3, 4, 4), (1, 2, 2, 2)
@@ -69,7 +69,7 @@ def clear_of(ious: Floats, threshold: float) -> bool:
 def count_edge_cases(
     boxes: Sequence[Box], scores: Sequence[float], ious: Floats, tau: float
 ) -> int:
-    """How much a scene has beyond the core idea: ties, boundaries and degenerate parts."""
+    """How many kinds of edge case a scene has, such as ties, boundaries and boxes without area."""
     return sum(
         [
             min(scores, default=0) <= 0,
@@ -82,7 +82,7 @@ def count_edge_cases(
 
 
 def size(box: Box) -> float:
-    """The box's area. Imitations use plain Python, which beats NumPy on a few boxes."""
+    """The box's area. Imitations use plain Python, which is faster than NumPy on a few boxes."""
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
@@ -106,7 +106,7 @@ def reaches(flaws: Flaws, value: float, threshold: float) -> bool:
 
 
 def rank_key(flaws: Flaws, box: Box, score: float, index: int) -> tuple[float, float, int]:
-    """Sorts a box into its rank."""
+    """The key by which a box is sorted into rank order, with flaws."""
     by_area = 0 if flaws & {"no_area", "reversed"} else 1 if "smaller_area" in flaws else -1
     by_index = -1 if flaws & {"reversed", "last_index"} else 1
     if "inverted" in flaws:
@@ -119,7 +119,7 @@ def ranking(flaws: Flaws, boxes: Sequence[Box], scores: Sequence[float]) -> list
     """The order in which boxes are visited."""
     if "unsorted" in flaws:
         return list(range(len(boxes)))
-    if "argsort" in flaws:  # NumPy's default sort settles ties differently from one CPU to the next
+    if "argsort" in flaws:  # NumPy's default sort orders ties differently on different CPUs
         return np.argsort(-np.array(scores, dtype=float)).tolist()
     if "argsort_reversed" in flaws:
         return np.argsort(np.array(scores, dtype=float))[::-1].tolist()

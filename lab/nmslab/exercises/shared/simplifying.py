@@ -13,7 +13,7 @@ def rounder_scores(scores: Sequence[float]) -> list[float]:
 
 
 def simpler_boxes(boxes: Sequence[Box]) -> Iterator[list[Box]]:
-    """The same boxes on smaller numbers. None collapses, and no two merge."""
+    """The same boxes on smaller numbers. No box loses its area, and no two become equal."""
     for simpler in _moved(boxes):
         if _solid_and_distinct(simpler) >= _solid_and_distinct(boxes) and all(
             x_min <= x_max and y_min <= y_max for x_min, y_min, x_max, y_max in simpler

@@ -63,7 +63,7 @@ def random(rng: Random, size: int, ties: bool) -> Case:
 
 
 def fair(case: Case) -> bool:
-    """No IoU could round to the other side of τ."""
+    """Whether no IoU could round to the other side of τ."""
     return scenes.clear_of(scenes.pair_overlaps(case["boxes"]), case["iou_threshold"])
 
 
@@ -74,7 +74,7 @@ def edge_cases(case: Case) -> int:
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer boxes, then simpler ones."""
+    """Cases with fewer boxes, then with simpler ones."""
     yield from without_a_row(case, *ROWS)
     yield from simpler_scene(case, "boxes")
 
@@ -111,6 +111,6 @@ def narrate(case: Case) -> str:
 
 
 def large(size: int) -> Case:
-    """Piles of boxes."""
+    """A large case for a race: piles of boxes."""
     piles = clustered(size)
     return {"boxes": piles.boxes, "scores": piles.scores, "iou_threshold": 0.5}

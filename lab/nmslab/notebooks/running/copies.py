@@ -1,4 +1,4 @@
-"""Of a learner's copies of a lesson, the one that earns most counts."""
+"""Score a learner's copies of a lesson. The copy that earns most counts."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,12 +11,12 @@ from nmslab.notebooks.running.worker import Launcher
 from nmslab.notebooks.sorting import Copy
 from nmslab.notebooks.written import joined
 
-MOST_COPIES = 8  # that are run, the likeliest first
+MOST_COPIES = 8  # so many are run, the likeliest first
 
 
 @dataclass(frozen=True)
 class LessonScore:
-    """What a learner's work on one lesson comes to."""
+    """The score of a learner's work on one lesson."""
 
     copies: list[Copy]  # the one that counts, then any that add to its written answers
     scores: list[Score]
@@ -37,7 +37,7 @@ class LessonScore:
 def score_lesson(
     copies: Sequence[Copy], lesson: Lesson, launcher: Launcher, given: Mapping[str, bytes]
 ) -> LessonScore:
-    """`given` are the files that were released with the lesson."""
+    """Score the copies, and keep the best. `given` are the files released with the lesson."""
     found: list[LessonScore] = []
     for copy in copies[:MOST_COPIES]:
         if found and not copy.plan.own_code:
@@ -55,7 +55,7 @@ def score_lesson(
 
 
 def _with_writing_of(other: Copy, best: LessonScore) -> LessonScore:
-    """No program can tell which written answer is the better, so the marker sees both."""
+    """Add another copy's written answers. The marker sees both, and decides which is better."""
     written = dict(best.written)
     for name, cell in other.written.items():
         if name not in written:

@@ -36,7 +36,7 @@ class Score:
     cell: str  # the test's grade_id
     verdict: Verdict
     points: float
-    broken_cell: str = ""  # if it lost points: what it needs and does not get, in a sentence
+    broken_cell: str = ""  # a sentence on the failed or missing cell that cost it points, if any
     lack: Lack | None = None  # why the answer could not be run, and so has no score
 
     @property
@@ -51,9 +51,9 @@ class VerdictAndErrors:
 
     verdict: Verdict
     errors: Mapping[RunStatement, str]
-    lacks: Mapping[Action, Lack]  # of those statements, and of the test
-    steps: Sequence[Action]  # of the whole run
-    is_repeatable: bool = False  # no error, lack, limit or earlier worker had a part in it
+    lacks: Mapping[Action, Lack]  # what those statements, and the test, lacked
+    steps: Sequence[Action]  # all the steps of the run
+    is_repeatable: bool = False  # True if no error, lack, limit or earlier worker affected it
 
 
 class Judge:
@@ -64,14 +64,14 @@ class Judge:
     ) -> None:
         self.plan, self.lesson, self.launcher, self.files = plan, lesson, launcher, files
         self.dependencies = Dependencies(plan.steps)
-        self.fatal: dict[RunStatement, str] = {}  # statements that took a worker down, and how
-        self.fatal_lacks: dict[Action, Lack] = {}  # of those that had run at home
+        self.fatal: dict[RunStatement, str] = {}  # statements that ended a worker, with the reason
+        self.fatal_lacks: dict[Action, Lack] = {}  # for those that had run on the learner's machine
         self.seconds_left = limits.NOTEBOOK_SECONDS
         self.settings: dict[str, Any] = {}
         self.has_lacked = False  # whether any step may have lacked something, such as time
 
     def scores(self) -> list[Score]:
-        """One for each test that carries points."""
+        """A score for each test that carries points."""
         self.settings = {name: self._setting(name) for name in self.lesson.settings}
         tests = [step for step in self.plan.steps if isinstance(step, RunTest)]
         in_place: dict[RunTest, VerdictAndErrors] = {}
@@ -90,7 +90,7 @@ class Judge:
         ]
 
     def _setting(self, name: str) -> Any:
-        """The first value that the learner gave it. No later line can change it for one answer."""
+        """The first value that the learner gave a setting. All the answers use that same value."""
         for program in self.dependencies.programs(name):
             with (
                 new_worker(self.launcher, (), self.files) as worker,
@@ -105,8 +105,12 @@ class Judge:
     def _run_in_place(
         self, tests: Sequence[RunTest], others: Collection[str], withheld: Sequence[str]
     ) -> dict[RunTest, VerdictAndErrors]:
-        """Only the relevant statements run. But names do not show every need, such as a file that
-        another cell writes. So if something seems to be missing, they all run."""
+        """Run the tests in the notebook's order, with only the statements that are relevant to
+        them.
+
+        Names do not show every need, such as a file that another cell writes. So if something seems
+        to be missing, all the statements run.
+        """
         above = self.plan.steps[: self.plan.steps.index(tests[-1]) + 1]
         steps = [step for step in above if isinstance(step, RunStatement) or step in tests]
         names = {name for test in tests for name in self.lesson.learner_names(test)}
@@ -114,7 +118,7 @@ class Judge:
         results = self._run(fewer, withheld)
         unsure = [test for test in tests if self._misses_something(test, results[test])]
         if unsure and fewer != steps and self.seconds_left > 0:
-            self.seconds_left = seconds  # the first try was ours, and costs the learner nothing
+            self.seconds_left = seconds  # the first try does not count as the learner's time
             whole = self._run(steps, withheld)
             results |= {test: whole[test] for test in unsure}
         return results
@@ -145,7 +149,10 @@ class Judge:
     def _results(
         self, test: RunTest, programs: Sequence[list[RunStatement]], in_place: VerdictAndErrors
     ) -> Iterator[tuple[list[RunStatement], VerdictAndErrors]]:
-        """Of equal results the first counts. A mistake is clearest when the answer runs alone."""
+        """The result of each program, and last the result in the notebook's order.
+
+        The first of equal results counts, and a mistake is clearest when the answer runs alone.
+        """
         steps = in_place.steps[: in_place.steps.index(test)]
         above = [step for step in steps if isinstance(step, RunStatement)]
         for program in programs if in_place.verdict.state != "right" else ():
@@ -158,7 +165,7 @@ class Judge:
     def _run(
         self, steps: Sequence[Action], withheld: Sequence[str]
     ) -> dict[RunTest, VerdictAndErrors]:
-        """Equal steps are not run again, for this learner or for another."""
+        """Run the steps, unless equal steps have run already, for this learner or for another."""
         tests = [step for step in steps if isinstance(step, RunTest)]
         leeway = limits.LEEWAY if all(test.answer in self.plan.at_home for test in tests) else 1
         known = known_runs(self.launcher)
@@ -174,7 +181,7 @@ class Judge:
     def _run_in_workers(
         self, steps: Sequence[Action], withheld: Sequence[str], leeway: float
     ) -> dict[RunTest, VerdictAndErrors]:
-        """When a step takes the worker down, another starts again without that step."""
+        """Run the steps. If one ends the worker, a new worker starts again without it."""
         tests = [step for step in steps if isinstance(step, RunTest)]
         results: dict[RunTest, VerdictAndErrors] = {}
         lacks = dict(self.fatal_lacks)
@@ -223,7 +230,8 @@ class Judge:
         return verdict.share < self.plan.at_home.get(test.answer, 0)
 
     def _proven_lack(self, step: Action, worker: Worker, ran: bool) -> dict[Action, Lack]:
-        """What may also be a slip counts only if the saved notebook shows that it ran at home."""
+        """The step's lack, if it is proven. A lack that may also be a mistake counts only if the
+        saved notebook shows that the step ran on the learner's machine."""
         self.has_lacked |= bool(worker.lacks)
         is_newer = self.plan.python > worker.python
         for lack in worker.lacks:
@@ -237,8 +245,11 @@ class Judge:
         results: Sequence[tuple[list[RunStatement], VerdictAndErrors]],
         best: Verdict,
     ) -> Lack | None:
-        """Of any version of the answer, since that one may be right. But a draft does not hold
-        back points that are all that the learner expects."""
+        """The lack that keeps the answer from getting a score, if any.
+
+        Every version of the answer counts, since any of them may be right. But only the first
+        counts if the answer has points, and no fewer than the learner's own check gave.
+        """
         is_worse = self._is_worse_than_at_home(test, best)
         for program, tried in results if is_worse or not best.share else results[:1]:
             steps: list[Action] = [*self._suspects(test, program), test]
@@ -258,7 +269,7 @@ class Judge:
         return OTHER_PYTHON if is_surprise and self.launcher.in_webassembly else None
 
     def _suspects(self, test: RunTest, program: Sequence[RunStatement]) -> list[RunStatement]:
-        """What the answer needs, and whatever in its own cell is not Python."""
+        """The statements that the answer needs, and any invalid ones in its own cell."""
         own_cell = [run for run in self.plan.own_code if run.answer == test.answer]
         return [*program, *(run for run in own_cell if not run.statement.valid)]
 
@@ -292,6 +303,6 @@ def _not_run(lack: Lack) -> Verdict:
 
 
 def describe_cell(cell: Cell) -> str:
-    """A cell as its author would find it."""
+    """A cell's number and first line, so that the learner can find it."""
     start = cell.text.partition("\n")[0].replace("`", "'")[:50]
     return f"cell {cell.number} (`{start}`)" if cell.number else f"the lesson's cell `{start}`"

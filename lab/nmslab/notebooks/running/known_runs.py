@@ -30,7 +30,7 @@ def key_of(
     files: Mapping[str, bytes],
     leeway: float,
 ) -> tuple[Lesson, bytes]:
-    """It covers all that reaches the worker, and the settings that the tests use."""
+    """The key of a run. It covers all that the worker gets, and the settings that the tests use."""
     parts: list[Any] = [leeway, [(name, sha256(data).digest()) for name, data in files.items()]]
     for step in steps:
         if isinstance(step, RunTest):

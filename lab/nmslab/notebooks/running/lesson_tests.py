@@ -25,7 +25,7 @@ DECLARED, VISIBLE = "marks_", "check_"  # how the two cells of a declared check 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """One notebook of an assignment, in both its editions."""
+    """One notebook of an assignment, as released and as the instructor has it."""
 
     released: Notebook
     source: Notebook  # with its hidden tests
@@ -48,7 +48,7 @@ class Lesson:
 
     @cached_property
     def imports(self) -> list[Statement]:
-        """The given cells' imports. A test uses these, whatever the learner made of the names."""
+        """The given cells' imports. A test uses these, even if the learner changed those names."""
         given = [c for c in self.source.cells if c.kind == "code" and not c.solution]
         return [one for cell in given for one in parsed(cell.source).statements if one.is_import]
 

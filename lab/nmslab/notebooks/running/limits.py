@@ -17,10 +17,10 @@ def memory_limit(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     return min(limits)
 
 
-STATEMENT_SECONDS = 8.0  # the slowest model answer needs a fraction of one second
+STATEMENT_SECONDS = 8.0  # the slowest solution needs less than one second
 CHECK_SECONDS = 60.0  # a check stops an endless function itself, and may have to do so a few times
-LEEWAY = 3  # times as long for a function that was quick enough at home
-NOTEBOOK_SECONDS = 120.0  # from top to bottom; and as much again for answers that are run alone
+LEEWAY = 3  # a function that was quick enough on the learner's machine gets this many times as long
+NOTEBOOK_SECONDS = 120.0  # for the whole notebook; answers that run alone get as much again
 IDLE_SECONDS = 5.0  # spent waiting or asleep, in one statement or one round of a check
 MEMORY_BYTES = memory_limit()
 FILE_BYTES = 100 * 2**20  # in the scratch folder

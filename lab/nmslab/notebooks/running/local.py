@@ -15,7 +15,8 @@ import numpy as np
 from nmslab.notebooks.running.wire import READY
 from nmslab.notebooks.running.worker import Launcher, WorkerProcess
 
-# NumPy's code for newer processors sorts equal values in another order, which could move a score.
+# We turn off NumPy's code for newer processors. It sorts equal values in another order, which could
+# change a score.
 EXTENSIONS = np.show_config("dicts").get("SIMD Extensions", {}).get("found", [])
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",

@@ -34,8 +34,8 @@ def reply(worker: Worker, request: str, *args: Any, seconds: float | None = None
 
 
 class RemoteObject:
-    """Has the object's attributes and items. It compares by identity, never by the learner's own
-    `__eq__`, which could agree with anything."""
+    """Gives the attributes and items of an object in the worker. It compares by identity, never by
+    the learner's own `__eq__`, which could agree with anything."""
 
     def __init__(self, worker: Worker, number: Handle) -> None:
         self._worker, self._number = worker, number
@@ -74,7 +74,7 @@ def _sendable(value: Any) -> Any:
 
 
 class RemoteFunction(RemoteObject, LearnerFunction):
-    """Can be called, by an instructor's assert, or tried on many cases, by a check."""
+    """A function in the worker. An instructor's test can call it, and a check can try it."""
 
     def __call__(self, *args: Any, **named: Any) -> Any:
         return self._use("call", *args, **named)
@@ -85,7 +85,7 @@ class RemoteFunction(RemoteObject, LearnerFunction):
         details = self._number, calls, forbidden, stand_ins
         rows = reply(self._worker, "outcomes", *details, seconds=limits.CHECK_SECONDS)
         outcomes = [_outcome(row) for row in rows]
-        # A short list must not pass for a short test.
+        # The worker may not skip cases by returning fewer outcomes.
         stopped = 0 < len(outcomes) < len(calls) and outcomes[-1].was_stopped
         if len(outcomes) != len(calls) and not stopped:
             raise WorkerLost("its result cannot be read")

@@ -8,7 +8,7 @@ from nmslab.notebooks.plan import Action, RunStatement, RunTest
 
 # These can reach a variable that they do not name. A magic, such as `%time`, calls the last one.
 INDIRECT = {"exec", "eval", "globals", "locals", "vars", "__import__", "get_ipython"}
-ONLY_COMPUTE = {"nmslab", "math", "time"}  # of other packages, a call may have any effect
+ONLY_COMPUTE = {"nmslab", "math", "time"}  # a call into any other package may have side effects
 
 
 def relevant(
@@ -18,7 +18,7 @@ def relevant(
 
     Whatever uses a variable may change it, as `items.pop()` and `shuffle(items)` do. So a statement
     is left out only if no chain of shared variables links it with a test. What the learner wrote
-    always stays, unless it is in the cell of one of the `others`, which are answers.
+    always stays, unless it is in the cell of one of the answers in `others`.
     """
     runs = [step for step in steps if isinstance(step, RunStatement)]
     if any(run.statement.reads & INDIRECT or "__main__" in run.statement.packages for run in runs):
@@ -43,7 +43,7 @@ def relevant(
 
 
 def _reaches_outside(statement: Statement, imports: Sequence[Statement]) -> bool:
-    """Whether it may touch what no variable holds: a file, a module or NumPy's random numbers."""
+    """Whether it may change more than variables: a file, a module or NumPy's random numbers."""
     if "open" in statement.reads or "random" in statement.source or statement.packages:
         return True
     used = [one for one in imports if one.binds & statement.names]

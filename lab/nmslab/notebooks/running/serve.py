@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-import numpy.ma  # `np.unique` would import it anew in each worker
+import numpy.ma  # imported once here, or `np.unique` would import it in each worker
 
 from nmslab.contracts import calling, speed
 from nmslab.contracts.calling import as_plain_data
@@ -51,7 +51,7 @@ class Server:
         calling.IMPORT_SECONDS *= slowness
         withhold(withheld)
         for name, data in files.items():
-            with suppress(OSError):  # such as `a` and `a/b`
+            with suppress(OSError):  # two paths may clash, such as `a` and `a/b`
                 Path(name).parent.mkdir(parents=True, exist_ok=True)
                 Path(name).write_bytes(data)
 
@@ -88,7 +88,8 @@ class Server:
 
 
 def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, scratch: Path) -> bool:
-    """Answer until the judge hangs up, or asks for the next worker. Returns whether it asked.
+    """Answer requests until the judge closes the connection or asks for the next worker. Returns
+    whether it asked.
 
     Requests are pickles, since the judge is trusted.
     """

@@ -28,9 +28,9 @@ class Shell(InteractiveShell):
 
     @classmethod
     def start(cls) -> "Shell":
-        """Take over this process."""
+        """Start the shell, and disconnect this process from its input and output."""
         silence()
-        # In a Windows console, Python's own streams do not go through those three.
+        # In a Windows console, Python's streams do not use the descriptors that `silence` changes.
         sys.stdin = io.StringIO()
         sys.stdout = sys.stderr = open(1, "w", encoding="utf-8", errors="replace")  # noqa: SIM115
         os.environ["MPLBACKEND"] = "agg"
@@ -50,7 +50,7 @@ class Shell(InteractiveShell):
             # A type hint is no part of an answer, so it may name a package that is not here.
             exec(compile(text, name, "exec", __future__.annotations.compiler_flag), self.user_ns)
         except NotImplementedError as error:
-            return "", lack_behind(error)  # a blank answer is for that answer's test to report
+            return "", lack_behind(error)  # the answer's test reports that it is blank
         except SyntaxError as error:
             return f"{type(error).__name__}: {error.msg}, in line {error.lineno}", lack_behind(
                 error

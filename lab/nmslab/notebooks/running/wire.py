@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-READY = b"ready"  # a worker's first words
-NEXT = "next"  # a request to make way for a fresh worker in the same process
+READY = b"ready"  # the first message of a worker
+NEXT = "next"  # asks for a fresh worker in the same process
 MOST_BYTES = 8_000_000  # in one reply
 LARGEST = 10**4000  # JSON readers refuse more digits
 DTYPES = {np.dtype(code).name for code in "?bBhHiIlLefd"}
@@ -16,7 +16,7 @@ CONTAINERS = {"list": list, "tuple": tuple, "set": set}
 
 
 def encode(value: Any, keep: Callable[[Any], int]) -> Any:
-    """JSON data for a value. What is not data stays behind, under the number from `keep`."""
+    """JSON data for a value. Other objects stay in the worker, and `keep` gives each a number."""
     if value is None or type(value) in (bool, float, str):
         return value
     if type(value) is int:
@@ -61,4 +61,4 @@ def decode(data: Any, proxy: Callable[[str, int], Any]) -> Any:
 
 
 class Handle(int):
-    """In a request: the number of a value that stayed behind in the worker."""
+    """The number by which a request names a value that stayed in the worker."""

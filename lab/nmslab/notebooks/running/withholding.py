@@ -51,7 +51,7 @@ FUNCTIONS = _load_library()
 
 
 def withhold(names: Collection[str]) -> None:
-    """For good, in this process: every reference to these functions now raises `Borrowed`."""
+    """Remove the checks, and make these functions raise `Borrowed`. It cannot be undone."""
     checks = ModuleType("nmslab.check")
     vars(checks)["__getattr__"] = _no_check
     sys.modules["nmslab.check"] = vars(nmslab)["check"] = checks

@@ -1,4 +1,4 @@
-"""The judge's end of a worker: ask it things, and watch what it uses."""
+"""The judge's connection to a worker: send requests, and watch its time, memory and files."""
 
 import json
 import pickle
@@ -33,7 +33,7 @@ class WorkerProcess(NamedTuple):
     pid: int
     scratch: Path  # the one folder on disk that it can write to
     python: tuple[int, ...] = sys.version_info[:2]
-    is_first: bool = True  # in its process. A later one may meet what an earlier one hid there.
+    is_first: bool = True  # False if its process has had a worker before, which may have left state
 
 
 class Launcher(Protocol):
@@ -50,7 +50,7 @@ class Launcher(Protocol):
         return nullcontext()
 
     def close(self) -> None:
-        """There will be no more workers."""
+        """End the launcher. No more workers will be started."""
 
 
 # Measured by each launcher's first worker, before that has run any code of a learner's.
@@ -75,7 +75,7 @@ def new_worker(
 
 
 def as_lack(data: Any) -> Lack | None:
-    """A part of a reply, if it is one."""
+    """The `Lack` in a part of a worker's reply, or None if that part is not one."""
     match data:
         case kind, str(what) if kind in get_args(Kind):
             return Lack(kind, " ".join(what.split())[:200])
@@ -88,8 +88,8 @@ class Worker:
     def __init__(self, started: WorkerProcess, slowness: float) -> None:
         self.line, self.scratch, self.python = started.line, started.scratch, started.python
         self.is_first = started.is_first
-        self.slowness = slowness  # so many of its CPU seconds count as one
-        self.lacks: list[Lack] = []  # behind the errors of the learner's code, so far
+        self.slowness = slowness  # how many times slower it is than the standard machine
+        self.lacks: list[Lack] = []  # the lacks that have caused errors so far
         self.line.settimeout(LOOK_EVERY)
         self.process = psutil.Process(started.pid)
         self.memory_at_start, self.cpu = self._memory(), self._cpu()
@@ -106,7 +106,7 @@ class Worker:
             case _, other:
                 error = str(other)
         self.hoarded += self._memory() - before
-        if self.hoarded > limits.MEMORY_BYTES / 2:  # later statements might fail for want of it
+        if self.hoarded > limits.MEMORY_BYTES / 2:  # later statements might run out of memory
             raise WorkerLost("it used too much memory")
         return error[:2000]
 
@@ -166,14 +166,15 @@ class Worker:
         return sum(self.process.cpu_times()[:2]) / self.slowness
 
     def _memory(self) -> int:
-        """Linux counts what was asked for, and other systems only what was touched."""
+        """The worker's memory in bytes: on Linux all that it asked for, elsewhere what it uses."""
         with suppress(psutil.Error):  # it is gone, and the next request will find that out
             usage = self.process.memory_info()
             return usage.data if ON_LINUX else usage.rss
         return 0
 
     def _is_asleep(self, cpu_seconds: float) -> bool:
-        """Only Linux tells a thread that sleeps from one that waits its turn on a busy machine."""
+        """Whether the worker is waiting for something other than the CPU. Only Linux can tell that
+        exactly. Elsewhere we go by whether it has used any CPU time."""
         if not ON_LINUX:
             return cpu_seconds == 0
         with suppress(psutil.NoSuchProcess):

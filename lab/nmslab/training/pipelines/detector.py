@@ -51,7 +51,7 @@ def _patches(mask: Flags) -> Iterator[np.ndarray]:
         if start in waiting:
             waiting.remove(start)
             patch = [start]
-            for y, x in patch:  # it grows as it is walked
+            for y, x in patch:  # the list grows during the loop
                 touching = waiting & {(y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)}
                 waiting -= touching
                 patch += touching

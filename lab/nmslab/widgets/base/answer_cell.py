@@ -11,7 +11,8 @@ from nmslab.text.output import in_colab
 
 EARLIER = "# A drag replaced your earlier answer: "
 
-_rewritten: dict[int, str] = {}  # the running cell by execution count, in case it answers twice
+# A cell may answer twice, so keep its new source by execution count.
+_rewritten: dict[int, str] = {}
 
 
 def literal(value: Any) -> Any:
@@ -24,7 +25,7 @@ def literal(value: Any) -> Any:
 
 
 class AnswerCell(NamedTuple):
-    """A cell's source, cut at the brackets of an `answer(...)`."""
+    """A cell's source in three parts: before, inside and after the brackets of `answer(...)`."""
 
     before: str
     argument: str
@@ -40,7 +41,7 @@ class AnswerCell(NamedTuple):
 
 
 def answer_call(source: str, widget: object) -> AnswerCell | None:
-    """The source's `widget.answer(...)`, under any name of the widget; None unless it has one."""
+    """The source's `widget.answer(...)`, under any name of the widget, or else None."""
     shell = get_ipython()
     variables = shell.user_ns if shell else {}
     lines = io.StringIO(source).readlines()
@@ -71,8 +72,8 @@ def answer_call(source: str, widget: object) -> AnswerCell | None:
 def write_into_cell(widget: object, value: Any, if_lost: Callable[[], None]) -> bool:
     """Make the value the argument of the widget's `answer` in the running cell, if possible.
 
-    JupyterLab leaves a cell as it was if it goes on to raise an error; then `if_lost` is called.
-    Colab is not known to rewrite a cell at all, and an answer must not seem saved when it is not.
+    JupyterLab does not change a cell that then raises an error, and in that case `if_lost` is
+    called. On Colab this returns False, since we do not know that Colab changes cells at all.
     """
     shell = get_ipython()
     if shell is None or shell.history_manager is None or in_colab():

@@ -144,7 +144,7 @@ def menu(label: str, options: Mapping[Any, str], chosen: Any, **action: str) -> 
 def button(
     words: str, action: str, value: Any = None, enabled: bool = True, **attributes: Any
 ) -> Markup:
-    """A button. One that has nothing to do is greyed, but keeps the keyboard's focus."""
+    """A button. When it is not enabled it is grey, but it keeps the keyboard's focus."""
     return tag(
         "button",
         words,
@@ -172,7 +172,7 @@ def box_fields(mark: Mark, scene: Scene, classes: Sequence[Any], editable: bool)
 
 
 def stepper(step: int, last: int, sentence: str) -> Markup:
-    """Back and forward, with what happened in this step."""
+    """The buttons for back and forward, with a sentence on what happened in this step."""
     buttons = tag(
         "span",
         button("«", "step", -last, step > 0, aria_label="First step"),
@@ -236,7 +236,7 @@ def caption(words: str) -> Markup | None:
 
 
 def listed(marks: Sequence[Mark]) -> list[int]:
-    """The places of the marks that get a row in a list: the first ones, and the picked one."""
+    """The indices of the marks that get a row in a list: the first ones, and the picked one."""
     return [at for at, mark in enumerate(marks) if at < MOST_ROWS or mark.active]
 
 
@@ -276,7 +276,7 @@ def chip(mark: Mark) -> Markup:
 
 
 def notes(code: LearnerCode) -> Markup:
-    """Whose code is running, and whether it is right."""
+    """The notes that say whose code is running, and whether it is right."""
     return join(
         [
             group(

@@ -14,14 +14,14 @@ Place = tuple[dict[str, Any], tuple[Any, ...]]  # a namespace; a name in it, and
 
 
 class Followed:
-    """A function, and where the learner keeps it. One that is kept nowhere stays as it is."""
+    """A function, and the variable that holds it. If there is none, the function stays the same."""
 
     def __init__(self, function: Function, parameter: str) -> None:
         places = (place for place in _places(function, parameter) if _at(place) is function)
         self.place = next(places, ({parameter: function}, (parameter,)))
 
     def now(self) -> Function:
-        """What is in that place now. If that is no function, calling the result says so."""
+        """The function that is in that place now, or else one that raises an error to say so."""
         found = _at(self.place)
         return found if callable(found) else self._missing
 
@@ -54,8 +54,8 @@ def _places(function: Function, parameter: str) -> Iterator[Place]:
 
 
 def _names_read(caller: FrameType) -> list[str]:
-    """The global names that the calling statement has read, the latest first. One that it also
-    sets is left out: a loop's variable means another function in each round."""
+    """The global names that the calling statement has read, the latest first. Names that it also
+    sets are left out, since a loop's variable holds another function in each round."""
     steps = list(get_instructions(caller.f_code))
     is_set = {step.argval for step in steps if step.opname in ("STORE_NAME", "STORE_GLOBAL")}
     reads = (step for step in steps[::-1] if step.opname in ("LOAD_NAME", "LOAD_GLOBAL"))

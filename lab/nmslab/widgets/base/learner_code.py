@@ -21,7 +21,7 @@ from nmslab.widgets.base.following import Followed
 Function = Callable[..., Any]
 Result = TypeVar("Result")
 SECONDS = 1.5
-SECONDS_AGAIN = 0.2  # after a stop, a call gets this long beyond the slowest that has finished
+SECONDS_AGAIN = 0.2  # after an endless call, the limit is this much above the slowest good call
 MOST_PAIRS = 2500  # `compute_iou` takes one pair a call, which is too slow for more
 LEVELS = ("agrees", "reference", "differs", "error")  # from best to worst
 
@@ -56,9 +56,9 @@ class LearnerCode:
         self.notes: dict[str, Note] = {}
         self._followed = {name: Followed(given, name) for name, given in self.functions.items()}
         self.version: list[Any] = []
-        self._slowest = 0.0  # seconds, of the calls that finished
-        self._outcomes: dict[bytes, Outcome] = {}  # of this frame, by the name and the arguments
-        self._endless: dict[bytes, Outcome] = {}  # the same endless call is waited for only once
+        self._slowest = 0.0  # the seconds of the slowest call that finished
+        self._outcomes: dict[bytes, Outcome] = {}  # this frame's, by the name and the arguments
+        self._endless: dict[bytes, Outcome] = {}  # so that we wait for each endless call only once
         self._stopped: frozenset[str] = frozenset()  # the functions whose latest call was endless
         self._kept: dict[Hashable, tuple[Any, dict[str, Note]]] = {}
 
@@ -75,14 +75,14 @@ class LearnerCode:
             self.forget()
 
     def forget(self) -> None:
-        """Make every call again, even one that was endless."""
+        """Forget all results, so that every call is made again, even one that was endless."""
         self._outcomes, self._endless, self._kept = {}, {}, {}
         self._stopped, self._slowest = frozenset(), 0
 
     def kept(
         self, key: Hashable, compute: Callable[["LearnerCode"], Result], with_notes: bool = True
     ) -> Result:
-        """A result that costs too much for every frame. It lasts, with its notes, until the
+        """Compute a result that is too slow for every frame, and keep it with its notes until the
         functions may have changed."""
         if key not in self._kept:
             code = self._with_own_notes()
@@ -184,7 +184,7 @@ class LearnerCode:
             self.notes[name] = note
 
     def _call(self, name: str, function: Function, args: Sequence[Any]) -> Outcome:
-        """In one frame, no call is made twice, and a function is stopped only once."""
+        """Call the function. In one frame no call is made twice, and none after an endless one."""
         if name in self.notes and self.notes[name].was_stopped:
             return Outcome(failure="endless")
         key = pickle.dumps((name, args))
@@ -202,8 +202,8 @@ class LearnerCode:
         return outcome
 
     def _present_version(self) -> list[Any]:
-        """Each function, and the number of cells that have run, because a cell can change
-        anything that a function reads."""
+        """A value that changes when the functions may have changed. It includes the number of cells
+        that have run, because a cell can change anything that a function reads."""
         cells = getattr(get_ipython(), "execution_count", 0)
         return [cells, *(one.now() for one in self._followed.values())]
 
@@ -213,6 +213,6 @@ def _on_all_pairs(function: Function, rows: Boxes, columns: Boxes) -> list[Any]:
 
 
 def _worst_pair(expected: list[float], values: list[Any]) -> int:
-    """The first result that is no number, or else the first that differs, or else any."""
+    """The index of the first result that is no number, or else of the first wrong one, or 0."""
     malformed = (at for at, value in enumerate(values) if not COMPUTE_IOU.has_form(value))
     return next(malformed, first_difference(expected, values))

@@ -1,12 +1,12 @@
 // Python computes and draws. This file shows Python's frames and reports what the controls do.
-// stage.js, zoom.js and room.js are joined to it. They look after the pictures.
+// stage.js, zoom.js and room.js, which handle the pictures, are joined to it.
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const STOPPED = "Python has stopped or restarted, so this widget no longer works. " +
   "Click this cell, choose Run → Run All Above Selected Cell, and then run this cell again.";
 
-const wholeParts = new WeakMap(); // by frame, for a view that is opened later
+const wholeParts = new WeakMap(); // each frame's full parts, for a view that is opened later
 
 const unique = () => Math.random().toString(36).slice(2);
 const numbers = (text) => text.split(" ").map(Number);
@@ -38,7 +38,7 @@ function morph(live, wanted) {
   olds.slice(news.length).forEach((node) => node.remove());
 }
 
-/** Fill a part of a picture. A shape that is there already is not even read. */
+/** Fill a part of a picture. A shape that is there already is not parsed again. */
 function fillPart(part, shapes) {
   const olds = part.nodes ?? new Map();
   const holder = part.cloneNode();
@@ -52,7 +52,7 @@ function fillPart(part, shapes) {
     else part.insertBefore(node, next);
 }
 
-/** Send actions with one batch in flight at most. A newer action replaces one of the same slot. */
+/** Send actions in batches, one batch at a time. A newer action replaces one of the same slot. */
 function actionQueue(model, root) {
   let waiting = [];
   let inFlight = null;
@@ -152,7 +152,7 @@ function render({ model, el }, extend) {
     fitRoom(); // last, because it makes the browser lay out the page
   }
 
-  /** A new value of `data-focus` asks for the keys, for that part or for its main button. */
+  /** When `data-focus` changes, move the keyboard focus to that part or to its main button. */
   function moveFocus(hadFocus) {
     const part = root.querySelector("[data-focus]");
     if (hadFocus && part && part.dataset.focus !== focused) (part.querySelector(".nms-main") ?? part).focus();
@@ -173,7 +173,7 @@ function render({ model, el }, extend) {
     root.insertAdjacentHTML("beforeend", `<div class="nms-stopped" role="alert"><p>${STOPPED}</p></div>`);
   }
 
-  /** Pick a box from a list or a curve, and give the keys to its picture. */
+  /** Pick a box from a list or a curve, and move the keyboard focus to its picture. */
   function pick(key) {
     post({ do: "select", value: key });
     root.querySelector(`.nms-stage[data-image="${key.split(":")[0]}"]`)?.focus({ preventScroll: true });
@@ -229,7 +229,8 @@ function render({ model, el }, extend) {
     const sideways = event.target.closest(".nms-stepper") && ARROWS[event.key]?.[0];
     const submit = event.key === "Enter" && event.target.type === "text" && { do: "submit" };
     const action = sideways ? { do: "step", value: sideways } : submit || (stage && keyAction(event, stage));
-    // JupyterLab reads letters and arrows as commands. It is left those that save or run a cell.
+    // JupyterLab reads letters and arrows as commands, so it gets only the keys that save or run a
+    // cell.
     const forJupyter = event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
     if (action || !forJupyter) event.stopPropagation();
     if (!action) return;

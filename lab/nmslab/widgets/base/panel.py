@@ -1,10 +1,11 @@
 """What every widget shares: the exchange with the browser, the frame, and the notes under it.
 
-The browser sends a batch of actions and waits for the frame that acknowledges it. Meanwhile it
-merges what the pointer does, so no backlog builds up behind a slow function.
+The browser sends a batch of actions, and waits for the frame that answers it. Meanwhile it merges
+the pointer's moves, so that they do not pile up behind a slow function.
 
-A busy picture keeps its boxes in parts. In the answer to a batch, a shape that was in the same part
-of the frame before is sent as its place there. A view that has missed that frame asks for all.
+A picture with many boxes keeps them in groups called parts. In the answer to a batch, a shape that
+was in the same part of the previous frame is sent as its index there. A view that has missed that
+frame asks for all the shapes.
 """
 
 import gc
@@ -26,8 +27,9 @@ HERE = Path(__file__).parent
 SCRIPT = "".join(
     (HERE / f"{name}.js").read_text(encoding="utf-8") for name in ("panel", "stage", "zoom", "room")
 )
-# An output of its own, as a saved widget leaves only an error. It stands in for a missing panel.
-# A `*` inside `:has` would make the browser check these rules again for every new box.
+# The text that shows when the panel is missing. It is a separate output, because a saved widget
+# shows only an error. Do not put a `*` inside `:has`: the browser would check these rules for every
+# new box.
 STAND_IN = """<style>
 .jp-OutputArea-child:not(:has(.nms-panel)) + * .nms-stand-in { display: block !important; }
 .jp-OutputArea-child:has(+ .jp-OutputArea-child .nms-stand-in)
@@ -40,7 +42,7 @@ INTERRUPTED = "You interrupted Python, so this picture may be out of date. "
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A busy frame makes so many objects that Python would search for garbage again and again."""
+    """Turn off the garbage collector, which would run again and again in a frame of many boxes."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -74,16 +76,17 @@ class Panel(anywidget.AnyWidget):
         self._code, self._redraws, self._enlarged = code or LearnerCode(), False, False
         self._acknowledged = self._error = ""
         self._body = Markup()
-        self._sent_parts: list[list[str]] = []  # of the latest frame
+        self._sent_parts: list[list[str]] = []  # the parts of the latest frame
         super().__init__(**settings)
         added = sorted({*self.trait_names()} - {*anywidget.AnyWidget.class_trait_names()})
-        self._settings = {name: getattr(self, name) for name in added if name[0] != "_"}  # as made
+        # The settings at the start, to which `prepare` goes back.
+        self._settings = {name: getattr(self, name) for name in added if name[0] != "_"}
         for name in self._settings:
             self.observe(lambda change: self._refresh(), name)
         self.on_msg(self._receive)
 
     def enlarge(self) -> None:
-        """From now on, draw pictures that can be read from the back row."""
+        """From now on, draw pictures that are large enough for a projector."""
         self._enlarged = True
 
     def prepare(self, traits: Mapping[str, Any]) -> None:
@@ -120,10 +123,10 @@ class Panel(anywidget.AnyWidget):
             return
         self._code.start_frame()
         try:
-            # A learner's function may make any amount of garbage.
+            # A learner's function may make a lot of garbage, so the collector stays on for it.
             with nullcontext() if self._code.functions else _collector_paused():
                 self._body = self._draw()
-        except Exception as error:  # raised from a callback, it would show nowhere
+        except Exception as error:  # an error in a callback would not be shown
             self._body, self._error = self._draw_after_error(), f"{type(error).__name__}: {error}"
         self._send_frame(self._error)
 
@@ -143,7 +146,7 @@ class Panel(anywidget.AnyWidget):
         self._frame = frame | flags
 
     def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
-        """Every batch is answered, even an interrupted one, because the browser waits for it."""
+        """Perform a batch of actions. Always send a frame, because the browser waits for it."""
         try:
             self._redraws, self._acknowledged = False, message["id"]  # one frame for the batch
             self._perform(message["actions"], iter(buffers or ()))
@@ -155,13 +158,13 @@ class Panel(anywidget.AnyWidget):
 
     def _perform(self, actions: list[dict[str, Any]], buffers: Iterator[memoryview]) -> None:
         for action in actions:
-            if "data" in action:  # bytes travel beside the message
+            if "data" in action:  # bytes come in the message's buffers
                 action["data"] = next(buffers)
             # In the browser edition, JavaScript's null arrives as a JsNull, and not as None.
             action |= {name: None for name in action if type(action[name]).__name__ == "JsNull"}
             try:
                 getattr(self, f"_on_{action.pop('do')}")(**action)
-            except Exception as error:  # whatever it is, the browser waits for a frame
+            except Exception as error:  # the browser still needs a frame
                 self._error = str(error)
 
     def _on_select(self, value: str | None) -> None:
@@ -185,6 +188,6 @@ class Panel(anywidget.AnyWidget):
 
 
 def _abridged(shapes: list[str], before: list[str]) -> list[str | int]:
-    """The shapes, with each one that was there before replaced by its place."""
+    """The shapes, with each one that is in `before` replaced by its index there."""
     places = {shape: at for at, shape in enumerate(before)}
     return [places.get(shape, shape) for shape in shapes]

@@ -1,8 +1,8 @@
 // Joined to panel.js. It keeps the pictures legible where the panel is narrow.
 
 const NARROW = 480; // screen pixels
-const SHRUNK = 0.85; // of the width that a picture was drawn for
-const LEGIBLE = 10; // screen pixels of type
+const SHRUNK = 0.85; // a picture counts as shrunk below this share of its own width
+const LEGIBLE = 10; // the smallest text, in screen pixels
 
 /** Once a picture shrinks, tell Python how much room there is. Returns what to call after each
  * frame and each change of size. */

@@ -18,7 +18,7 @@ from nmslab.widgets.base.learner_code import LearnerCode
 from nmslab.widgets.base.panel import Panel
 from nmslab.widgets.base.zoom import MIDDLE, Zoom, zoom_bar
 
-ROOM = 0.25  # around the boxes of a scene without a size, to drag them into
+ROOM = 0.25  # free space around the boxes of a scene that has no size, for dragging
 KEYS = "Keys: N or P picks a box, arrows move it, Shift+arrows resize it."
 ZOOM_KEYS = "The keys + − 0 zoom."
 # For a projector, a scene is drawn this small and stretched, which enlarges labels and lines alike.
@@ -76,7 +76,7 @@ class SceneEditor(Panel):
         self._reveal()
 
     def _on_zoom(self, value: dict[str, Any]) -> None:
-        """Zoom about a pointer; without one, about the selected box if that is in view."""
+        """Zoom around the pointer, or else around the selected box if that is in view."""
         image, fixed = value["image"], np.array(MIDDLE)
         zoom, box = self._zoom_of(image), self._selected_box(image)
         if box is not None:
@@ -189,11 +189,11 @@ class SceneEditor(Panel):
         self._edited, self._gesture = True, ""
 
     def _shown_images(self) -> list[int]:
-        """The scenes on show."""
+        """The indices of the scenes that are shown."""
         return [self.image]
 
     def _classes(self) -> list[Any]:
-        """The classes on show, before any edit or since."""
+        """The classes in the shown scenes, both as they were given and as they are edited."""
         labels: set[Any] = set()
         for image in self._shown_images():
             for scene in self._original[image], self._scenes[image]:
@@ -205,7 +205,7 @@ class SceneEditor(Panel):
         return next(iter(self._classes()), 0)
 
     def _bounds_of(self, image: int) -> Rectangle:
-        """The view stays put under a drag, and is fitted afresh only if a box lies outside it."""
+        """A scene's bounds. They stay fixed during a drag, unless a box lies outside them."""
         scene = self._scenes[image]
         boxes = np.vstack([scene.boxes, scene.gt_boxes])
         old = self._bounds.get(image)
@@ -217,10 +217,10 @@ class SceneEditor(Panel):
             self._bounds[image] = fit(boxes, scene.size, ROOM)
         return self._bounds[image]
 
-    # What subclasses draw with
+    # Methods that subclasses use for drawing
 
     def _photo_of(self, image: int) -> str | None:
-        """What the browser calls the scene's photo, if there is one. It is sent only once."""
+        """The page's address for the scene's photo, if it has one. It is sent only once."""
         if not (jpeg := self._scenes[image].jpeg):
             return None
         if str(image) not in self._photos:
@@ -273,7 +273,7 @@ class SceneEditor(Panel):
             mark.active = True
 
     def _toolbar(self, marks: Sequence[Mark]) -> Markup:
-        """Undo and the like, and the selected box's numbers."""
+        """The buttons such as Undo, and the selected box's numbers."""
         words = {"box": "+ Detection", "truth": "+ Ground truth"}
         tools = [button(words[kind], "add", kind) for kind in self._addable]
         tools += [
@@ -295,7 +295,7 @@ class SceneEditor(Panel):
         )
 
     def _draw_after_error(self) -> Markup:
-        return self._toolbar([])  # with Undo
+        return self._toolbar([])  # so that Undo can be pressed
 
 
 def _summary(scene: Scene, marks: Sequence[Mark]) -> str:

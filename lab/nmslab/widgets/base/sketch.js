@@ -1,7 +1,7 @@
 // Follows panel.js. It links a sketch to its answer's cell, where JupyterLab gives us the notebook.
 
 export default () => {
-  let write = null; // once the sketch's cell has been run again
+  let write = null; // set once the sketch's cell has been run again
 
   /** Tell Python what the answer cells hold, until the sketch's cell is run again. */
   function link(model, notebook) {

@@ -26,11 +26,11 @@ class Sketch(SceneEditor):
     """A subclass turns its scene into an answer in `_as_answer`, and back in `_scene_of`."""
 
     _esm = SCRIPT + (HERE / "sketch.js").read_text(encoding="utf-8")
-    _id = traitlets.Unicode().tag(sync=True)  # by which the page finds the sketch's own cell
+    _id = traitlets.Unicode().tag(sync=True)  # the page uses it to find the sketch's own cell
     _cells: Any = traitlets.List().tag(sync=True)  # the later cells that call an `answer`
     _draft: Any = traitlets.List().tag(sync=True)  # the answer's cell, without and with a drag
 
-    _call: AnswerCell | None = None  # in the first of `_cells` that answers with this sketch
+    _call: AnswerCell | None = None  # the call in the first of `_cells` that uses this sketch
     _known: str | None = repr(...)  # the saved answer that a drag may replace
 
     def __init__(self, *args: Any, **settings: Any) -> None:
@@ -85,7 +85,7 @@ class Sketch(SceneEditor):
             try:
                 saved = ast.literal_eval(f"({self._call.argument.strip() or '...'}\n)")
             except (ValueError, TypeError, SyntaxError):
-                self._known = None  # it is code, whose value comes when its cell is run
+                self._known = None  # it is code, so we get its value when the cell is run
             else:
                 self._follow(saved)
         self._offer_draft()

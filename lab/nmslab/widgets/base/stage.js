@@ -65,11 +65,12 @@ function grab(stage, event, pickedOnly = false) {
     if (written === dataset.key) return { key: written, box, corner: false };
     const corner = [x < (box[0] + box[2]) / 2 ? 0 : 2, y < (box[1] + box[3]) / 2 ? 1 : 3];
     const gaps = [Math.abs(x - box[corner[0]]) / reach, Math.abs(y - box[corner[1]]) / reach];
-    const hairline = "hairline" in dataset; // one of hundreds, which gives way to the others
+    const hairline = "hairline" in dataset; // one of hundreds; any other box is grabbed first
     const onCorner = !hairline && Math.max(...gaps) < 1;
     const favour = "active" in dataset ? 0.5 : "truth" in dataset ? -0.1 : 0;
     const offCentre = Math.max(offMiddle(x, box[0], box[2]), offMiddle(y, box[1], box[3]));
-    const inMiddle = offCentre < 0.5 && area(box) <= 3 * smallest; // a far smaller box stays within reach
+    // The middle of a large box does not count, so that a far smaller box there can be grabbed.
+    const inMiddle = offCentre < 0.5 && area(box) <= 3 * smallest;
     let cost = 6 + Math.atan(area(box) / reach ** 2 / 100);
     if (hairline) cost = Math.min(...gaps) < 1 ? 5 + Math.min(...gaps) : cost + 2;
     else if (onCorner) cost = Math.max(...gaps) - favour;
@@ -201,7 +202,7 @@ function watchPointer(root, post, light) {
   root.addEventListener("pointerleave", () => light(null));
 
   // A finger scrolls the page, unless it holds a box, pans, pinches, or has begun to draw sideways.
-  // touch-action is not enough for a pan: Chromium would spend the next tap on an unseen fling.
+  // touch-action is not enough for a pan: Chromium would use the next tap to stop an unseen scroll.
   for (const type of ["touchstart", "touchmove"])
     root.addEventListener(type, (event) => {
       const stage = stageAt(event);

@@ -1,6 +1,6 @@
 // Joined to panel.js. It reports the wheel, the keys and the fingers that zoom and pan a stage.
 
-const ZOOM_KEYS = { "+": 2, "=": 2, "-": 0.5, 0: 0 }; // 0 times is as far out as it goes
+const ZOOM_KEYS = { "+": 2, "=": 2, "-": 0.5, 0: 0 }; // a factor of 0 shows the whole scene
 const TREMOR = 4; // screen pixels that a click may move
 
 const canZoom = (stage) => "window" in stage.dataset;

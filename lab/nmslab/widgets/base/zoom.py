@@ -13,7 +13,7 @@ from nmslab.widgets.base.controls import button, group
 
 MOST_ZOOM = 16
 MIDDLE = 0.5, 0.5  # a place in the frame is (0, 0) at its top left, and (1, 1) at its bottom right
-MARGIN = 0.15  # of the frame, beside a box that is brought into view
+MARGIN = 0.15  # the share of the frame left free beside a box that is brought into view
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Zoom:
     hidden: tuple[float, ...] = 0, 0
 
     def moved(self, times: float, start: ArrayLike, end: ArrayLike) -> "Zoom":
-        """Enlarged so many times more, with what was at one place in the frame now at another."""
+        """This zoom multiplied by `times`, and moved so that what was at `start` is at `end`."""
         factor = min(self.factor * times, MOST_ZOOM)
         if factor < 1 + 1e-6:
             return Zoom()
@@ -44,7 +44,7 @@ class Zoom:
         return (np.reshape(box, (2, 2)) - low) / (high - low)
 
     def revealing(self, box: ArrayLike, bounds: Rectangle) -> "Zoom":
-        """Moved until the box is in the frame, and zoomed out if it would not fit."""
+        """This zoom, moved until the box is in the frame, and zoomed out if it would not fit."""
         low, high = self.corners(box, bounds)
         if low.min() >= 0 and high.max() <= 1:
             return self

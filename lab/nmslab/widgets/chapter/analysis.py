@@ -40,7 +40,7 @@ class Analysis:
             self.suppress(image, None)
 
     def suppress(self, image: int, rounds: int | None) -> None:
-        """Start the image's marks afresh, after so many rounds of NMS."""
+        """Make new marks for the image, in their state after so many rounds of NMS."""
         self.found[image], self.truth[image] = scene_marks(self.scenes[image])
         for mark in self.found[image] + self.truth[image]:
             mark.image = image

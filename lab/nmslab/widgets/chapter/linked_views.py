@@ -49,7 +49,7 @@ CONVENTIONS = {None: "all-point", 11: "11-point", 101: "101-point"}
 
 @dataclass(frozen=True)
 class Layout:
-    """Which views and controls are on show."""
+    """Which views and controls a widget shows."""
 
     suppression: bool = False
     matching: bool = False
@@ -58,8 +58,8 @@ class Layout:
     class_switch: bool = False
     score_slider: bool = False
     conventions: bool = False
-    steps: bool = False  # from the start
-    steps_button: bool = False  # on request
+    steps: bool = False  # the stepper is shown from the start
+    steps_button: bool = False  # a button shows the stepper
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Results:
     legend: Markup
     side: Markup
     notes: dict[str, Note]
-    version: list[Any]  # of the learner's functions
+    version: list[Any]  # see `LearnerCode.version`
 
 
 class LinkedViews(SceneEditor):
@@ -92,8 +92,8 @@ class LinkedViews(SceneEditor):
         self, scenes: Sequence[Scene], layout: Layout, code: LearnerCode, **settings: Any
     ) -> None:
         self._layout, self._last_step = layout, 0
-        self._results: Results | None = None  # of the latest frame
-        self._only_zooms = False  # the batch that is being answered
+        self._results: Results | None = None  # those of the latest frame
+        self._only_zooms = False  # whether the current batch has only zooms and pans
         self._addable = ("box", "truth") if layout.matching else ("box",)
         super().__init__(scenes, code, step=0 if layout.steps else None, **settings)
 
@@ -122,7 +122,7 @@ class LinkedViews(SceneEditor):
         self._only_zooms = False
 
     def _draw(self) -> Markup:
-        """A zoom or a pan changes no result, so it draws the latest results again."""
+        """Draw the frame. After a zoom or a pan, the latest results are used again."""
         results = self._results if self._only_zooms else None
         self._results = None  # in case this frame fails
         if results is None or results.version != self._code.version:

@@ -25,7 +25,7 @@ from nmslab.widgets.chapter.nms_narration import iou_text
 
 @dataclass
 class MatchedDetection:
-    """What matching made of one detection."""
+    """The result of matching for one detection."""
 
     mark: Mark
     label: Any
@@ -50,7 +50,7 @@ def match_scene(
 
 
 def rank_of(marks: Sequence[Mark]) -> Indices:
-    """The places of the marks in rank order."""
+    """The indices of the marks in rank order."""
     return ranked(boxes_of(marks), np.array([mark.score for mark in marks], dtype=float))
 
 
@@ -62,7 +62,7 @@ def _match_class(
     threshold: float,
     code: LearnerCode,
 ) -> list[MatchedDetection]:
-    """`truth` is the ground truth of this class, and `others` that of the other classes."""
+    """Match one class. `truth` is its ground truth, and `others` that of the other classes."""
     boxes, targets = boxes_of(marks), boxes_of(truth)
     other_ious = iou(boxes[:, None], boxes_of(others)[None])
     args: list[Any] = [boxes, np.array([mark.score for mark in marks]), targets, threshold]
@@ -89,7 +89,7 @@ def _match_class(
 
 
 def _wrong_class(turn: Turn, others: list[Mark], ious: Floats) -> tuple[str, str] | None:
-    """The reasons of a detection that fits no object of its own class, and another one better."""
+    """A short and a long reason, if a detection matches nothing but fits another class better."""
     if not others or turn.close.any() or ious.max(initial=0) <= turn.overlaps.max(initial=0):
         return None
     name = others[int(ious.argmax())].name
@@ -100,7 +100,7 @@ def _wrong_class(turn: Turn, others: list[Mark], ious: Floats) -> tuple[str, str
 def _reasons(
     turn: Turn, truth: list[Mark], owners: dict[int, Mark], threshold: float
 ) -> tuple[str, str]:
-    """Why the turn ended as it did, in brief and in full."""
+    """Why a detection is a true or a false positive, in brief and in full."""
     best = int(turn.overlaps.argmax()) if truth else None
     if best is None or not (turn.close[best] or turn.overlaps[best] > 0):
         return (
@@ -123,7 +123,7 @@ def _reasons(
 def matching_sentence(
     ranking: Sequence[MatchedDetection], seen: int, n_gt: int, on_curve: bool
 ) -> str:
-    """What became of the latest of the `seen` detections."""
+    """A sentence on the last of the `seen` detections."""
     objects = count(n_gt, "object")
     if not seen:
         question = " Is the first one a true positive?" if ranking else ""

@@ -37,7 +37,7 @@ class NmsSettings:
 class NmsNarration:
     """NMS on one scene: its rounds, and the boxes kept with their final scores, in order.
 
-    The result of hard NMS on a busy scene is told in brief: only the `picked` box gets its story.
+    For hard NMS on a scene with many boxes, only the `picked` box gets an explanation.
     """
 
     def __init__(
@@ -83,7 +83,7 @@ class NmsNarration:
         return _rounds(pickle.dumps((scene.boxes, scene.scores, self.classes, ious, self.settings)))
 
     def _rounds_of(self, index: int) -> list[Round]:
-        """The round that suppresses this box, if any. Only the kept boxes over it can matter."""
+        """The rounds that affect this box. Only the kept boxes that overlap it can matter."""
         scene, kept = self.scene, np.array(list(self.expected))
         close = iou(scene.boxes[index], scene.boxes[kept]) >= self.settings.threshold
         rows, rounds = np.union1d(kept[close], [index]), list[Round]()
@@ -193,13 +193,13 @@ class NmsNarration:
 
 @lru_cache(maxsize=2)
 def _rounds(arguments: bytes) -> list[Round]:
-    """Most frames, such as those of a pan, need the same rounds as the one before. The arguments
-    are pickled, as an array cannot be the key of a cache."""
+    """The rounds of NMS. They are cached, since most frames need the same ones as the last. The
+    arguments are pickled, as an array cannot be the key of a cache."""
     boxes, scores, classes, ious, settings = pickle.loads(arguments)
     rounds = []
 
     def note(one: Round) -> None:
-        at = np.flatnonzero(one.close | (one.overlaps > 0))  # the other rivals only fill memory
+        at = np.flatnonzero(one.close | (one.overlaps > 0))  # drop the other rivals, to save memory
         columns = one.rivals[at], one.overlaps[at], one.close[at], one.removed[at], one.scores[at]
         rounds.append(Round(one.best, one.score, *columns))
 

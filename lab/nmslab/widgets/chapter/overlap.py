@@ -18,7 +18,7 @@ from nmslab.widgets.base.controls import columns, group, row, table
 from nmslab.widgets.base.learner_code import Function, LearnerCode
 from nmslab.widgets.base.sketch import Sketch
 
-LAST_PIXEL = (0, 0, 1, 1)  # closed intervals count the max edges' own row and column
+LAST_PIXEL = (0, 0, 1, 1)  # what a box gains if its max edges count as pixels too
 
 
 class Overlap(Sketch):

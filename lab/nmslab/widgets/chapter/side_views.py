@@ -16,7 +16,7 @@ from nmslab.widgets.chapter.nms_narration import box_names
 
 
 def fates(marks: Sequence[Mark], kept: Sequence[int] | None) -> Markup:
-    """What NMS has done to each box, and once it has finished, what it returns."""
+    """A table of what NMS has done to each box and, once it has finished, what it returns."""
     states = [mark.state for mark in marks]
     gone, waiting = states.count("suppressed"), states.count("waiting")
     values = {"boxes in": len(marks), "kept": len(marks) - gone - waiting, "suppressed": gone}
@@ -60,7 +60,7 @@ def curve_view(
     operating: int | None,
     enlarged: bool,
 ) -> Markup:
-    """The curve as far as the marks go, under its figures."""
+    """The curve, with a point for each mark, under a few large numbers."""
     precisions, recalls = curve.precisions[: len(marks)], curve.recalls[: len(marks)]
     reference = curve.reference[0][: len(marks)], curve.reference[1][: len(marks)]
     drawn = precisions, recalls

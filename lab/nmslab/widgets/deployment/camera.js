@@ -1,8 +1,8 @@
 // Joined to panel.js. It takes pictures from the webcam or from a file, and sends their pixels to
 // Python, one picture at a time. The pictures on show stay in this page.
 
-const LONGEST_SIDE = 640; // of the picture on show, in pixels
-const MOST_BYTES = 50e6; // of a photo's file
+const LONGEST_SIDE = 640; // the longest side of the shown picture, in pixels
+const MOST_BYTES = 50e6; // the largest photo file
 
 /** Draw the source on the canvas, shrunk so that no side is longer than `longest`. */
 function shrink(canvas, source, size, longest) {
@@ -16,7 +16,7 @@ function shrink(canvas, source, size, longest) {
   return context;
 }
 
-/** An image element is turned as its file's EXIF data says. */
+/** Load an image. The browser turns it as its file's EXIF data says. */
 async function loaded(address) {
   const image = Object.assign(new Image(), { src: address });
   await image.decode();
@@ -30,7 +30,7 @@ function watchCamera({ model, root, post, unanswered, photos }) {
   const listening = new AbortController();
   const { signal } = listening;
   const taken = new Map(); // the images of the pictures, by name
-  let turn = 0; // it changes with each stop, which cancels whatever was still being waited for
+  let turn = 0; // it grows with each stop, which cancels the work that is still waiting
   let hasNewFrame = false;
   let isTaking = false;
 
@@ -44,7 +44,7 @@ function watchCamera({ model, root, post, unanswered, photos }) {
     const size = [shown.width, shown.height];
     const pixels = shrink(sent, shown, size, model.get("_longest_sent")).getImageData(0, 0, sent.width, sent.height);
     const address = blobAddress(shown.toDataURL("image/jpeg", 0.85));
-    const image = await loaded(address); // loaded, it shows without a flicker
+    const image = await loaded(address); // load it first, or it would flicker
     if (asked !== turn) return URL.revokeObjectURL(address);
     const name = `own${unique()}`;
     photos[name] = address;
@@ -107,7 +107,7 @@ function watchCamera({ model, root, post, unanswered, photos }) {
     }
   }
 
-  /** After each answer of Python's, let go of the pictures that will not be shown again. */
+  /** After each frame from Python, release the pictures that will not be shown again. */
   function goOn() {
     const { html, interrupted } = model.get("_frame");
     const waiting = unanswered().map(({ name }) => name);
@@ -133,7 +133,8 @@ function watchCamera({ model, root, post, unanswered, photos }) {
     if (chooser.files.length) open(chooser.files[0]);
     chooser.value = "";
   });
-  // Or the browser would open the file in place of the lesson, and JupyterLab might attach it to a cell.
+  // Handle drops here. Otherwise the browser would open the file in place of the lesson, or
+  // JupyterLab would attach it to a cell.
   for (const type of ["dragenter", "dragover", "drop"])
     root.addEventListener(type, (event) => {
       event.preventDefault();

@@ -1,7 +1,7 @@
 """The whole pipeline on the learner's own camera or photo.
 
-Python gets a picture's pixels, finds the boxes, and lets the pixels go. The picture on show stays
-in the browser, under a name that camera.js gave it. So no trait and no output ever holds it.
+Python gets a picture's pixels, finds the boxes, and does not keep the pixels. The shown picture
+stays in the browser, under a name that camera.js gave it. So no trait and no output ever holds it.
 """
 
 from dataclasses import replace
@@ -39,7 +39,7 @@ from nmslab.widgets.deployment import camera_controls
 from nmslab.widgets.deployment.face_boxes import with_faces
 
 CAMERA_SCRIPT = Path(__file__).with_name("camera.js").read_text(encoding="utf-8")
-MOST_BOXES = 1000  # of another detector's; the best are taken
+MOST_BOXES = 1000  # so many of the best boxes of a learner's own detector are taken
 EMPTY = Scene.of(size=(640, 480), title="No picture yet")
 
 
@@ -50,7 +50,7 @@ class Camera(LinkedViews):
 
     score_threshold = Checked(0.5, as_cutoff)
     workbench = traitlets.Bool(False)
-    _longest_sent = traitlets.Int(640).tag(sync=True)  # side of the pixels that Python gets
+    _longest_sent = traitlets.Int(640).tag(sync=True)  # the longest side of what Python gets
 
     def __init__(
         self,
@@ -77,12 +77,12 @@ class Camera(LinkedViews):
             nms_threshold=nms_threshold,
             score_threshold=score_threshold,
         )
-        if detect is None:  # the face network sees little, and sending pixels takes the longest
+        if detect is None:  # the face network's input is small, and sending pixels is slow
             self._longest_sent = 2 * SIDE
         self._on_forget()
 
     def _on_page(self, address: str) -> None:
-        """A new view on the page. It has none of the pictures that an earlier one took."""
+        """A new view has opened in the page. It does not have the pictures of earlier views."""
         self._privacy = camera_controls.privacy(address)
         self._on_forget()
 
@@ -137,7 +137,7 @@ class Camera(LinkedViews):
         self._scenes = self._original = (found.only(best),)
 
     def _decode(self, outputs: Outputs) -> None:
-        """Follow the learner's functions as they are now. The ground truth stays."""
+        """Decode the boxes with the learner's current functions. The ground truth stays."""
         found = with_faces(self._original[0], outputs, self._code)
         if not np.array_equal(found.boxes, self._original[0].boxes):
             drawn = replace(found, gt_boxes=self.scene.gt_boxes, gt_classes=self.scene.gt_classes)

@@ -43,7 +43,7 @@ def privacy(page: str) -> str:
 
 
 def buttons(can_start: bool, has_picture: bool) -> Markup:
-    """camera.js obeys `data-camera` by itself, so the camera stops even while Python is busy."""
+    """The buttons. camera.js handles `data-camera`, so the camera stops even if Python is busy."""
     words = tag("span", "Start the camera", data_when="off"), tag("span", "Freeze", data_when="on")
     return group(
         "camera",
@@ -58,7 +58,7 @@ def buttons(can_start: bool, has_picture: bool) -> Markup:
 
 
 def how_to_get_the_model() -> Markup:
-    """For a computer that does not have it yet."""
+    """A note on how to get the face model, for a computer that does not have it yet."""
     if model.IN_BROWSER:
         how = [tag("p", "This site was built without it."), tag("p", with_code(model.BY_HAND))]
     else:

@@ -111,7 +111,7 @@ class Decoding(PhotoMap):
         if self.without != "nms":
             found = found.only(nms(found.boxes, found.scores, NMS_THRESHOLD))
         marks, view = detection_marks(found.boxes, found.scores), self._view(0, tallest=380)
-        for number, mark in enumerate(marks, start=1):  # letters are the colleagues'
+        for number, mark in enumerate(marks, start=1):  # the letters name the broken pipelines
             mark.name = f"#{number}"
         backdrop = photo(view, str(self._photo_of(0)), found.size)
         picture = stage(marks, view, "The final boxes", backdrop, on_photo=True)

@@ -37,7 +37,7 @@ BAR, TALLEST = 44, 110  # pixels: the room for one bar, and the height of an AP 
 class Pair(NamedTuple):
     """An object, and the detection that matches it at the lowest threshold."""
 
-    side: float  # of a square as large as the object
+    side: float  # the side of a square with the object's area
     image: int
     detection: int
     truth: int

@@ -18,7 +18,7 @@ from nmslab.widgets.base.learner_code import Function, LearnerCode
 from nmslab.widgets.project.head_map import HeadMap
 
 HEADS = "first", "second"
-FIRST_SCORES = 0.9, 0.6  # of the made-up points that a second head is asked about
+FIRST_SCORES = 0.9, 0.6  # the scores of the invented points in a second head's table
 PLACES = {"5 × 5": (True, True), "3 × 3 only": (True, False), "neither": (False, False)}
 
 
@@ -75,7 +75,7 @@ def _measured(name: str, code: LearnerCode) -> Measured:
 
 
 def _answers(now: SecondHead) -> Markup:
-    """What it makes of a few made-up points."""
+    """A table of how the second head changes the scores of a few invented points."""
     rows, count = [], len(FIRST_SCORES)
     for place, is_highest in PLACES.items():
         flags = np.tile(is_highest, (count, 1))[:, : len(now.windows)]

@@ -84,7 +84,7 @@ class AnchorGrid(LabelledScene):
         own = anchor_boxes is not None
         self._anchors = square_anchors() if anchor_boxes is None else as_boxes(anchor_boxes)
         truth = three_objects().gt_boxes if gt_boxes is None else gt_boxes
-        assignment.assign_anchors([], truth, positive_threshold, negative_threshold)  # or refuse
+        assignment.assign_anchors([], truth, positive_threshold, negative_threshold)  # validates
         super().__init__(
             [Scene.of(gt_boxes=truth, size=None if own else SIZE)],
             LearnerCode(assign_anchors=assign_anchors),

@@ -48,7 +48,7 @@ class AnchorShapes(Sketch):
         self._change(self._scene_of(np.maximum(fitted.round(), 1)), 0)
 
     def _on_place(self, key: str, box: list[float], gesture: str) -> None:
-        """A pin is a box without area, so a drag may move either of its corners, or both."""
+        """Move an anchor's pin. It is a box without area, so a drag may move either corner."""
         before = self._history[-1][0] if gesture == self._gesture else self.scene
         start, corners = before.boxes[int(key.split(":")[2]), 2:], np.reshape(box, (2, 2))
         end = corners[np.abs(corners - start).argmax(axis=0), [0, 1]]
@@ -106,5 +106,5 @@ class AnchorShapes(Sketch):
 
 
 def _share(flags: Flags) -> str:
-    """With a decimal, so that 84.6% does not seem to meet a target of 85%."""
+    """The share of true flags. It has a decimal, so that 84.6% does not seem to reach 85%."""
     return f"{flags.mean():.1%}"

@@ -93,7 +93,7 @@ class CheapestThreshold(SceneEditor):
         )
 
     def _marks(self, threshold: float) -> list[Mark]:
-        """The image on show, as its user sees it at this threshold."""
+        """The marks of the shown image, at this score threshold."""
         found, truth = scene_marks(self.scene)
         claims = evaluate_scenes([self.scene]).claims()
         kept = set(score_filter(self.scene.scores, threshold).tolist())

@@ -31,7 +31,7 @@ WIDTH, HEIGHT = 400, 290
 class Classifiers(Panel):
     """PR curves by name for each seed, with the points that one score threshold picks."""
 
-    seed = traitlets.Int(0)  # a place in `runs`
+    seed = traitlets.Int(0)  # an index into `runs`
     score_threshold = Checked(None, as_cutoff)
 
     def __init__(

@@ -38,7 +38,7 @@ class ErrorCosts(SceneEditor):
 
     match_threshold = Checked(0.5, as_threshold)
     costs = traitlets.Bool(False)
-    kind = traitlets.Enum(ERROR_TYPES, "background")  # the type of which an example is on show
+    kind = traitlets.Enum(ERROR_TYPES, "background")  # the type of the example that is shown
 
     def __init__(
         self, scenes: Sequence[Scene], iou_threshold: float = 0.5, *, costs: bool = False
@@ -70,7 +70,8 @@ class ErrorCosts(SceneEditor):
         errors = evaluate_scenes(self._scenes, iou=self.match_threshold).errors()
         types, misses = error_types(self.scene, self.match_threshold)
         marks = typed_marks(self.scene, types, misses, self.image)
-        if len(self.scene.boxes) > MOST_LABELS:  # only the first stand out, so examples lead
+        # Only the first marks stand out, so examples go first.
+        if len(self.scene.boxes) > MOST_LABELS:
             examples = [at for at in range(len(types)) if types[marks[at].index] == self.kind]
             for place, at in enumerate(examples[:EXAMPLES]):
                 marks.insert(place, replace(marks.pop(at), weight=1))

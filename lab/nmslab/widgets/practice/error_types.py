@@ -35,7 +35,7 @@ from nmslab.widgets.base.panel import Checked
 from nmslab.widgets.base.scene_editor import SceneEditor
 
 REGIONS = (BLUE, PINK, GREEN, GREY, GOLD)  # a colour for each type of false positive
-LEFT, TOP, CELL_WIDTH, CELL_HEIGHT = 62, 8, 96, 46  # of the map
+LEFT, TOP, CELL_WIDTH, CELL_HEIGHT = 62, 8, 96, 46  # the map's layout, in pixels
 
 
 class ErrorTypes(SceneEditor):

@@ -1,5 +1,5 @@
-"""Put a learner's functions and settings into the pipelines. One that does not work is left out,
-so that AP returns only when their own repair runs."""
+"""Put a learner's functions and settings into the pipelines. One that does not work is left out, so
+that AP recovers only when their own repair runs."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,7 @@ LEFT_OUT = "so the pipelines do not use it."
 
 
 class Unusable(ValueError):
-    """A learner's function gave nothing that a pipeline can go on with."""
+    """A learner's function gave no result that a pipeline can use."""
 
 
 def working_parts(parts: dict[str, Any], code: LearnerCode) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def repaired_runs(parts: dict[str, Any], code: LearnerCode) -> dict[str, Pipelin
 
 
 def _guarded(name: str, code: LearnerCode) -> Function:
-    """The learner's function. If its result cannot be used, that is noted, and it raises."""
+    """Wrap the learner's function, so that a result that cannot be used raises `Unusable`."""
     contract = {one.name: one for one in (FLIP_BOXES, CXCYWH_TO_XYXY)}[name]
 
     def part(*args: Any) -> Boxes:

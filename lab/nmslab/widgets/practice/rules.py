@@ -66,7 +66,7 @@ class Rules(Panel):
         switches = [
             switch(name, name, {words: words for words in positions}, getattr(self, name))
             for name, (_, positions) in SWITCHES.items()
-            if name != "pixels" or not result.truth.normalised  # fractions have no pixel to add
+            if name != "pixels" or not result.truth.normalised  # no pixels in 0..1 coordinates
         ]
         values = {
             "mAP": decimal(result.mean_ap),

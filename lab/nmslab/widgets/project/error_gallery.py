@@ -102,7 +102,8 @@ class ErrorGallery(Gallery):
         self._scenes = as_scenes(scenes)
         if any(len({*one.classes.tolist(), *one.gt_classes.tolist()}) > 1 for one in self._scenes):
             raise ValueError("ErrorGallery shows one class. For several, use ErrorCosts.")
-        # A box is matched before any of lower score, so one matching serves every threshold.
+        # A box is matched before all those with lower scores, so one matching serves every
+        # threshold.
         self._taken = [matched_truth(s.boxes, s.scores, s.gt_boxes)[0] for s in self._scenes]
         kind = as_choice(kind, KINDS, "kind")
         super().__init__(kind=kind, score_threshold=score_threshold, boxes=boxes)
@@ -184,7 +185,7 @@ class ErrorGallery(Gallery):
 
 
 def _square_around(box: Boxes, scene: Scene) -> tuple[float, float, float, float]:
-    """With the box in its middle, unless that would reach out of the image."""
+    """The square of a close-up. The box is in its middle, unless it is near the image's edge."""
     side = ROOM * float((box[2:] - box[:2]).max()) or 1
     corner = (box[:2] + box[2:] - side) / 2
     if scene.size:
@@ -193,7 +194,7 @@ def _square_around(box: Boxes, scene: Scene) -> tuple[float, float, float, float
 
 
 def outlined(boxes: Boxes, state: str, width: float, view: View, scene: Scene) -> Markup:
-    """Those of the boxes that are in view, in the look of a state."""
+    """Outlines in the style of a state, for those of the boxes that are in view."""
     look, near = LOOKS[state], boxes[iou(np.array(view.bounds), boxes) > 0]
     colour = ON_PHOTO[look.colour] if scene.jpeg else look.colour
     paint = {"stroke": colour, "stroke_width": width, "stroke_dasharray": look.dash}

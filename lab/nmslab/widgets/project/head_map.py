@@ -1,4 +1,4 @@
-"""What a trained head makes of a validation tile."""
+"""What a trained head predicts on a validation tile."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -21,7 +21,7 @@ from nmslab.widgets.base.learner_code import LearnerCode
 from nmslab.widgets.project.photo_map import PhotoMap
 
 SHOWN = {"labels": "Labels", "scores": "Scores", "raw": "Boxes", "kept": "After NMS"}
-FIRST_TILE = 4  # of the validation tiles: it has trees that stand alone, and a dense group
+FIRST_TILE = 4  # this validation tile has both single trees and a dense group
 
 
 class HeadMap(PhotoMap):
@@ -47,7 +47,7 @@ class HeadMap(PhotoMap):
         more: Mapping[str, float],
         below: Any,
     ) -> Markup:
-        """The whole frame. `more` numbers follow the APs, and `below` stands under them."""
+        """The whole frame. The numbers in `more` follow the APs, and `below` is under them."""
         view = self._view(self.image)
         layer, key = self._layer(now, view)
         scene = [self._photo_under(view, layer), group("legend", key), self._credit()]

@@ -32,9 +32,9 @@ Run = tuple[str, str, int]  # rule, loss, seed
 
 
 class Training(NamedTuple):
-    """One run. It is kept for as long as it would come out the same."""
+    """One training run. It is kept until its targets or its loss change."""
 
-    basis: tuple[Any, Any]  # what it was taught, and by which loss
+    basis: tuple[Any, Any]  # identifies its targets and its loss
     heads: list[head.Head]  # by step
     aps: Callable[[int], tuple[float, float]]  # by step
 
@@ -92,7 +92,7 @@ class HeadTraining(HeadMap):
         return self._page(now, training.aps(self.step), top, so_far)
 
     def _trained(self, run: Run) -> Training:
-        """This run. Every run that the present functions would not repeat is dropped."""
+        """The training of this run. Stored runs whose functions have changed are dropped."""
         rule, name, seed = run
         self._runs = {
             key: one for key, one in self._runs.items() if one.basis == self._basis(*key[:2])
@@ -146,13 +146,13 @@ def _targets(rule: str, code: LearnerCode) -> head.Targets:
 
 
 def _sample_of(loss: Function) -> tuple[object, str]:
-    """Its code, and its result on one fixed batch, which shows a changed helper or variable."""
+    """Identify a loss by its code and its result on a fixed batch, which shows changed helpers."""
     batch = np.linspace(0.001, 0.999, head.BATCH), (np.arange(head.BATCH) % 50 == 0).astype(np.intp)
     return getattr(loss, "__code__", loss), repr(call(loss, batch, seconds=SECONDS).value)
 
 
 def _guarded(name: str, loss: Callable[..., Any], *args: Any) -> Any:
-    """The result of a loss, which can neither hang nor flood the notebook with prints."""
+    """Call a loss with a time limit, and with its printing hidden."""
     outcome = call(loss, args, seconds=SECONDS)
     if outcome.failure:
         raise ValueError(f"The loss {name!r} did not finish. {outcome.detail}")

@@ -18,19 +18,19 @@ class PhotoMap(SceneEditor):
     _keys = ""
 
     def _on_next(self, image: int, value: int) -> None:
-        """There is no box to pick."""
+        """Do nothing: there is no box to pick."""
 
     def _on_nudge(self, by: list[int], resize: bool) -> None:
-        """Nor one to move."""
+        """Do nothing: there is no box to move."""
 
     def _on_delete(self, value: None = None) -> None:
-        """Nor one to delete."""
+        """Do nothing: there is no box to delete."""
 
     def _photo_under(self, view: View, *layers: Any) -> Markup:
         return self._stage(self.image, [], view, [join(*layers)])
 
     def _heat(self, scores: Floats, view: View) -> Markup:
-        """A score for each point, row by row."""
+        """A heat map of the scores, which come row by row, one for each point."""
         columns = -(-int(view.bounds[2]) // STRIDE)
         rows = scores.reshape(-1, columns)
         return heat(rows, view.frame((0, 0, columns * STRIDE, len(rows) * STRIDE)))

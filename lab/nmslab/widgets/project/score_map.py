@@ -1,4 +1,4 @@
-"""What the forest's detector says at each point of a tile."""
+"""What the forest's detector predicts at each point of a tile."""
 
 import numpy as np
 import traitlets
@@ -28,7 +28,7 @@ from nmslab.widgets.project.photo_map import PhotoMap
 from nmslab.widgets.project.point_by_point import EDGES
 
 SHOWN = {"photo": "Photo", "scores": "Scores", "boxes": "Boxes"}
-REACH = 5  # in the picture: the browser picks a point from at least so far away
+REACH = 5  # the browser picks a point from at least so many of the picture's pixels away
 HINT = "Click a point, or move it with the arrow keys. Yellow: the ground truth."
 
 
@@ -64,7 +64,7 @@ class ScoreMap(PhotoMap):
             self.point = int(value.rpartition(":")[2])
 
     def _on_place(self, key: str, box: list[float], gesture: str) -> None:
-        """To the browser a point is a box of no size, and a drag pulls one of its corners."""
+        """Move the picked point. The browser treats it as a box of no size, and drags a corner."""
         self._on_select(key)
         self._pick(np.add(box[:2], box[2:]) - self._points[self.point])
 
@@ -73,7 +73,7 @@ class ScoreMap(PhotoMap):
         self._reveal()
 
     def _selected_box(self, image: int) -> Floats:
-        """The zoom follows the picked point."""
+        """The picked point as a box of no size, so that the zoom follows it."""
         return np.tile(self._points[self.point], 2)
 
     def _pick(self, place: Floats) -> None:
@@ -117,7 +117,7 @@ class ScoreMap(PhotoMap):
         )
 
     def _pickable(self, view: View) -> Markup:
-        """The points, for the pointer. Where they are far apart, each gets most of its cell."""
+        """Hidden boxes by which the pointer picks a point. Each covers most of the point's cell."""
         half = max(forest.STRIDE / 2 - REACH / view.scale, 0)
         cells = np.hstack([self._points - half, self._points + half]).round(1).tolist()
         nodes = [

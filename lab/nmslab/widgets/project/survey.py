@@ -41,7 +41,7 @@ Shaded = dict[str, Boxes]  # boxes to point out, by what they have in common
 
 
 def as_overlap(value: Any, name: str) -> int:
-    """An overlap that leaves few enough tiles."""
+    """Check an overlap, and refuse one that would need too many tiles."""
     if as_count(value, name) > TILE * 2 // 3:
         raise ValueError(
             f"{name} is {value}, which needs too many tiles. The most is {TILE * 2 // 3}."
@@ -143,13 +143,13 @@ class Survey(PhotoMap):
     def _merged(self, tiles: list[Origin]) -> tuple[Detections, Boxes]:
         """The detections that reach the score threshold, and those of them that are cut."""
         found = survey.detect_tiles(tiles)
-        kept = score_filter(found[1], self.score_threshold)  # no weaker box could suppress these
+        kept = score_filter(found[1], self.score_threshold)  # the rest cannot suppress these
         boxes, scores, origins = (column[kept] for column in found)
         if self.merge == "full":
             merged, scores = self._code.result(
                 MERGE_TILES, [boxes, scores, origins, self._size, TILE]
             )
-            corners = np.sort(np.reshape(merged, (-1, 2, 2)), axis=1)  # a learner's may be inverted
+            corners = np.sort(np.reshape(merged, (-1, 2, 2)), axis=1)  # they may be out of order
             return (corners.reshape(-1, 4).astype(float), np.array(scores, float)), np.zeros((0, 4))
         is_cut = survey.cut_by_seam(boxes, origins, self._size, TILE)
         boxes = survey.in_image(boxes, origins)

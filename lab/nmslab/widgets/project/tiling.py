@@ -30,7 +30,7 @@ class Tiling(Panel):
     def __init__(
         self, size: Sequence[int], tile: int, overlap: int, *, tile_origins: Function | None = None
     ) -> None:
-        survey.tile_origins(size, tile, overlap)  # it refuses what cannot be tiled
+        survey.tile_origins(size, tile, overlap)  # only to check the arguments
         self._size, self._tile = tuple(size), tile
         super().__init__(LearnerCode(tile_origins=tile_origins), overlap=overlap)
 
@@ -67,7 +67,7 @@ class Merging(Panel):
         *,
         merge_tiles: Function | None = None,
     ) -> None:
-        survey.merge_tiles(boxes, scores, origins, size, tile)  # it refuses what cannot be merged
+        survey.merge_tiles(boxes, scores, origins, size, tile)  # only to check the arguments
         self._args = as_boxes(boxes), as_scores(scores), as_pairs(origins, "origins"), size, tile
         super().__init__(LearnerCode(merge_tiles=merge_tiles), nms_threshold=iou_threshold)
 

@@ -1,4 +1,4 @@
-"""Between scenes and the arguments of the course's functions, in both directions."""
+"""Turn scenes into the arguments of the course's functions, and arguments into marks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ TRUTH = "gt_boxes", "own_boxes", "other_boxes", "gts"
 
 
 def case_of(given: Sequence[Any], example: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments by name. A scene fills those that it can, and settings have the example's."""
+    """The arguments by name. A scene fills those that it can. Settings default to the example's."""
     first = given[0] if isinstance(given[0], list | tuple) else [given[0]]
     is_scene = len(first) > 0 and all(isinstance(one, Scene) for one in first)
     offered = _offered_by(first) if is_scene else {}
@@ -81,7 +81,7 @@ def _added(marks: list[Mark], boxes: Any, is_truth: bool) -> list[Mark]:
 
 
 def lit(marks: Sequence[Mark], names: Mapping[str, list[str]]) -> list[Mark]:
-    """The marks, where those that variables refer to stand out and carry their names."""
+    """The marks, with those that variables refer to highlighted and named after the variables."""
     return [
         replace(
             mark,

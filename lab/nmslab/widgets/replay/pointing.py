@@ -11,7 +11,7 @@ from nmslab.contracts.comparing import is_number
 from nmslab.drawing.stage import Mark
 
 Input = tuple[Any, list[Mark]]  # a value with an entry for each mark: boxes, scores or records
-Referred = list[list[Mark]]  # for each entry of a value, the marks that it may be
+Referred = list[list[Mark]]  # for each entry of a value, the marks that it may refer to
 
 
 class Pointing:
@@ -54,8 +54,9 @@ class Pointing:
         return self._held(value)
 
     def _indexed_by(self, name: str, line: int) -> Iterator[str]:
-        """The variables that a name is an index into: its own first, then those of the names that
-        it trades values with. One name may serve several loops, so the nearest use comes first."""
+        """The variables that this name is used to index, and then those that are indexed by names
+        that share its values. A name may be used in several loops, so the nearest use comes
+        first."""
         names = [name]
         for one in names:
             uses, partners = (
@@ -66,7 +67,7 @@ class Pointing:
             names += [partner for _, partner in partners if partner not in names]
 
     def _held(self, value: Any) -> Referred:
-        """One box, several boxes, or an input that has an entry for each box."""
+        """The marks of a value that is a box, a list of boxes, or one of the inputs."""
         if marks := self.by_value.get(_identity(value)):
             return [marks]
         if not is_sequence(value):
@@ -79,7 +80,7 @@ class Pointing:
 
 
 def used_whole(tree: ast.AST, line: int) -> set[str]:
-    """The names on a line, except those of which it takes only a part or the length."""
+    """The names on a line, except those that are only indexed or passed to `len`."""
     names, in_part = [], []
     for node in ast.walk(tree):
         match node:
@@ -91,7 +92,7 @@ def used_whole(tree: ast.AST, line: int) -> set[str]:
 
 
 def _sharing(node: ast.AST) -> Iterator[tuple[int, str, str]]:
-    """Two names between which the code passes values unchanged."""
+    """The line and the two names, if this node passes values unchanged from one name to another."""
     match node:
         case ast.For(target=ast.Name() as one, iter=other) | ast.Assign([one], other):
             pair = _source(one), _source(other)
@@ -120,7 +121,7 @@ def _source(node: ast.AST) -> str:
 
 
 def _picked(rows: Referred, index: Any) -> Referred:
-    """The rows that an index, several indices or a mask stand for. A negative one means "none"."""
+    """The rows that an index, several indices or a mask select. A negative index selects none."""
     indices = list(index) if is_sequence(index) or isinstance(index, set) else [index]
     if all(isinstance(one, bool | np.bool_) for one in indices):
         is_mask = is_sequence(index) and len(indices) == len(rows)
@@ -135,7 +136,7 @@ def is_sequence(value: Any) -> bool:
 
 
 def _identity(value: Any) -> Any:
-    """What tells one box or one record from the others; None for any other value."""
+    """A key that identifies a box or a record; None for any other value."""
     if isinstance(value, dict):
         box = _identity(value.get("box"))
         return box and (box, *(repr(value.get(key)) for key in ("image_id", "cls", "score")))

@@ -11,7 +11,7 @@ import numpy as np
 from nmslab.contracts.calling import is_own
 
 MOST_MOMENTS = 1000
-SECONDS = 0.3  # of recording. After either limit the function runs on unrecorded.
+SECONDS = 0.3  # the longest recording. After either limit, the function runs on unrecorded.
 CHANGEABLE = list, tuple, set, dict, np.ndarray
 DEEPEST = 4  # levels of lists inside lists
 
@@ -27,7 +27,7 @@ class Moment(NamedTuple):
 
 @dataclass
 class Recorder:
-    """Give `observe` to `call`. It follows the learner's own helpers, except those `skipped`."""
+    """Give its `observe` to `call` to record a function, and its helpers that are not `skipped`."""
 
     skipped: Collection[str]
     moments: list[Moment] = field(default_factory=list)
@@ -54,7 +54,7 @@ class Recorder:
             self.is_full |= not is_leaving and (len(self.moments) >= MOST_MOMENTS or is_late)
 
     def _follows(self, frame: FrameType) -> bool:
-        """A comprehension, a lambda and a skipped helper count as part of their caller's line."""
+        """Whether to record this frame. Comprehensions, lambdas and skipped helpers are not."""
         if self._stack and frame is self._stack[-1]:
             return True
         name = frame.f_code.co_name
@@ -67,7 +67,7 @@ class Recorder:
 
 
 def _copy(value: Any, depth: int = 0) -> Any:
-    """The value as it is now. An iterator is left alone: to look at it would use it up."""
+    """A copy of the value as it is now. An iterator is not copied, since that would use it up."""
     if not isinstance(value, CHANGEABLE):
         return value
     if depth == DEEPEST:

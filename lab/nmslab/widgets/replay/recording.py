@@ -26,11 +26,11 @@ class Recording(NamedTuple):
     ending: str  # how the call ended, in words
     marks: list[Mark]
     inputs: list[Input]
-    picture: str  # of the right result, for a function that takes no boxes
+    picture: str  # the right result as a picture, for a function that takes no boxes
 
 
 def recorded(name: str, function: Function, arguments: Sequence[Any]) -> Recording:
-    """Without arguments, the case is the one that the function's check shows."""
+    """Record one call. Without arguments, it uses the case that the function's check shows."""
     from nmslab import check
 
     exercise = getattr(check, name)

@@ -77,7 +77,7 @@ class Replay(Panel):
         return button("Try again", "retry")
 
     def _pictures(self, now: Moment, referred: Mapping[str, Referred]) -> Markup:
-        """Lit up: each variable that is one box, and each list that the line uses as a whole."""
+        """The pictures. They highlight each variable that is one box, and each list used whole."""
         if self._recording.picture:
             caption = tag("small", "The right result", class_="nms-caption")
             return join(Markup(self._recording.picture), caption)
@@ -108,7 +108,7 @@ def _source(code: CodeType) -> tuple[dict[int, str], ast.AST]:
 
 @lru_cache
 def _source_in(cell: str, code: CodeType) -> tuple[dict[int, str], ast.AST]:
-    """The cell is in the cache's key, as code that differs only in its comments counts as equal."""
+    """`_source`, cached by cell too, since code that differs only in comments counts as equal."""
     lines, first = inspect.getsourcelines(code)
     text = dedent("".join(lines))
     tree = ast.parse(f"if True:\n{text}" if text[0].isspace() else f"\n{text}")
@@ -124,7 +124,7 @@ def _listing(now: Moment) -> Markup:
 
 
 def _variables(now: Moment, before: Moment, referred: Mapping[str, Referred]) -> Markup:
-    """A row stands out if the last line has changed it. The arguments come last."""
+    """The table of variables, with the arguments last. Those that just changed stand out."""
     rows, arguments = [], now.code.co_varnames[: now.code.co_argcount]
     for name, value in sorted(now.variables.items(), key=lambda item: item[0] in arguments):
         chips = [

@@ -1,7 +1,7 @@
 """A derivation on the learner's own scene, marked step by step as a teacher would mark it.
 
-After a known slip or one small error, later steps are worked from what the learner wrote. After
-anything else they are compared with the true values, so nonsense buys no easy later steps.
+After a known slip or one small error, later steps are worked from what the learner wrote. After any
+other error they are compared with the true values, so nonsense cannot make later steps easy.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -88,7 +88,7 @@ class Derivation(Personal):
     def _questions(self, answer: Values, student: Any = ...) -> list[Question]:
         scene = self.scene_of(student)
         true: Values = {}
-        own: Values = {}  # the learner's line of work, exactly
+        own: Values = {}  # the exact values that follow from the learner's work
         typed: Values = {}  # the same, as they rounded it
         questions = []
         for step in self.steps:
@@ -113,7 +113,7 @@ class Derivation(Personal):
 
 
 def _worth_following(step: DerivationStep, follows: Any, slips: Sequence[Slip], given: Any) -> Any:
-    """The exact value behind a sound step, a known slip or one small error; otherwise None."""
+    """The exact value of a right step, a known slip or one small error; otherwise None."""
     if matches(follows, given):
         return follows
     if not isinstance(follows, list):
@@ -185,7 +185,7 @@ RANK = DerivationStep(
 
 
 def iou_slips(boxes: Any, others: Any) -> list[Slip]:
-    """What the usual wrong formulas make of the IoUs of these pairs; broadcasts."""
+    """The slips that the usual wrong IoU formulas give for these pairs. The boxes broadcast."""
     shared = intersection(boxes, others)
     return [
         Slip(

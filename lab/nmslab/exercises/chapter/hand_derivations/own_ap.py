@@ -22,7 +22,7 @@ from nmslab.scenes.personal import THRESHOLD, matching_scene
 
 
 def overlaps(scene: Scene, earlier: Values) -> Any:
-    """A row for each detection in rank order. No detection overlaps two objects."""
+    """The IoUs, with a row for each detection in rank order. None overlaps two objects."""
     return iou_matrix(scene.boxes[indices(earlier["rank"])], scene.gt_boxes)
 
 
@@ -60,7 +60,7 @@ def hit_slips(scene: Scene, earlier: Values) -> list[Slip]:
 
 
 def hits_over(earlier: Values, denominator: Any) -> Any:
-    """The running count of hits, divided."""
+    """The running count of true positives, divided by the denominator."""
     return np.cumsum(earlier["hits"]) / denominator
 
 

@@ -32,7 +32,7 @@ def head_and_rest(scene: Scene, queue: list[str]) -> tuple[Any, Any]:
 
 
 def spared(queue: list[str], overlaps: Any, rule: Any = np.less) -> list[str]:
-    """The boxes behind the first that it does not suppress."""
+    """The boxes of the queue that its first box does not suppress."""
     return [name for name, value in zip(queue[1:], overlaps, strict=True) if rule(value, THRESHOLD)]
 
 

@@ -105,7 +105,7 @@ def one_image(found: list[Box], scores: list[float], truth: list[Box], tau: floa
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """Piles of boxes, spread over a few images and classes."""
+    """A random case: piles of boxes, spread over a few images and classes."""
     boxes = scenes.random_boxes(rng, size + rng.randint(1, 2 + size // 2), ties)
     images, classes = rng.choice([[0, 1], [7, 3], [0, 1, 4]]), rng.choice([[0], [0, 1], [5, 2, 2]])
     rows = [(rng.choice(images), rng.choice(classes), box) for box in boxes]
@@ -121,7 +121,7 @@ def as_one_image(case: Case) -> tuple[Any, ...]:
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer records, then simpler ones."""
+    """Cases with fewer records, then with simpler ones."""
     dets, gts, _ = case.values()
     yield from without_a_row(case, "dets")
     yield from without_a_row(case, "gts")
@@ -146,7 +146,7 @@ def by_class(case: Case) -> Iterator[Case]:
 
 
 def narrate(case: Case) -> str:
-    """Each class's ranked list."""
+    """A sentence on each class's ranked list."""
     dets, gts, tau = case.values()
     order = scenes.ranking(frozenset(), *as_one_image(case)[:2])
     ranked = _with_hits(frozenset(), [dets[index] for index in order], gts, tau)
@@ -159,7 +159,7 @@ def narrate(case: Case) -> str:
 
 
 def draw(case: Case, result: Any) -> str:
-    """Each image."""
+    """A picture of each image."""
     images = from_records(case["dets"], case["gts"])
     return side_by_side(*(tag("div", tag("div", i.title), drawing.scene(i)) for i in images))
 

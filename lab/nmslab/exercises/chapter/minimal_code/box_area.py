@@ -38,14 +38,14 @@ def imitate(flaws: Flaws, boxes: list[Any]) -> Any:
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer and simpler boxes, where they come as a list."""
+    """Cases with fewer and simpler boxes, if the boxes come as a list."""
     if np.ndim(case["boxes"]) == 2:
         yield from without_a_row(case, "boxes")
         yield from simpler_scene(case, "boxes")
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """A list of boxes."""
+    """A random case: a list of boxes."""
     return {"boxes": scenes.random_boxes(rng, size, ties)}
 
 

@@ -18,7 +18,7 @@ PADDINGS = {f"padded_{digits}": 10.0**-digits for digits in range(6, 11)}
 
 
 def imitate(flaws: Flaws, a: Box, b: Box) -> float:
-    """`compute_iou`, with flaws. An `_early` one tests for a box of zero area, not a zero union."""
+    """`compute_iou`, with flaws. Those named `..._early` test for zero area, not a zero union."""
     early = any(flaw.endswith("_early") for flaw in flaws)
     flaws = frozenset(flaw.removesuffix("_early") for flaw in flaws)
     if "xywh" in flaws:
@@ -46,12 +46,12 @@ def imitate(flaws: Flaws, a: Box, b: Box) -> float:
 
 
 def pair(a: Box, b: Box) -> Case:
-    """A case."""
+    """A case of `compute_iou`."""
     return {"a": a, "b": b}
 
 
 def random(rng: Random, count: int, ties: bool) -> Case:
-    """Two boxes from one pile, or from several."""
+    """A random case: two boxes, which may or may not overlap."""
     return pair(*rng.sample(random_boxes(rng, count + 1, ties), 2))
 
 
@@ -61,7 +61,7 @@ def smaller(case: Case) -> Iterator[Case]:
 
 
 def narrate(case: Case) -> str:
-    """The three areas."""
+    """A sentence that gives both areas and the shared area."""
     a, b = case["a"], case["b"]
     shared = shared_area(a, b)
     return f"Here the areas are {size(a):g} and {size(b):g}, and the boxes share {shared:g}."

@@ -37,26 +37,26 @@ def imitate(
 
 
 def scene(found: list[Box], scores: Sequence[float], truth: list[Box], tau: float = 0.5) -> Case:
-    """A case."""
+    """A case of `match_detections`."""
     return {"det_boxes": found, "det_scores": list(scores), "gt_boxes": truth, "iou_threshold": tau}
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """Detections and ground truth from the same piles."""
+    """A random case: detections and ground truth from the same piles."""
     boxes = scenes.random_boxes(rng, size + rng.randint(1, 2 + size // 3), ties)
     scores = scenes.random_scores(rng, size, ties)
     return scene(boxes[:size], scores, boxes[size:], scenes.random_threshold(rng, ties))
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer boxes, then simpler ones."""
+    """Cases with fewer boxes, then with simpler ones."""
     yield from without_a_row(case, *ROWS)
     yield from without_a_row(case, "gt_boxes")
     yield from simpler_scene(case, "det_boxes", "gt_boxes")
 
 
 def parts(case: Case) -> list[Case]:
-    """Each detection alone, unless two of them fit the same object."""
+    """A case for each detection alone, unless two of them fit the same object."""
     found, _, truth, tau = case.values()
     compete = ((scenes.overlaps(found, truth) >= tau).sum(axis=0) > 1).any()
     return [] if compete else in_groups(ROWS)(case)
@@ -79,7 +79,7 @@ def narrate(case: Case) -> str:
 
 
 def draw(case: Case, result: Any) -> str:
-    """The scene, with these hits."""
+    """The scene, with the true and false positives of this result."""
     found, scores, truth, _ = case.values()
     return drawing.matching(found, scores, truth, [bool(flag) for flag in result[0]])
 

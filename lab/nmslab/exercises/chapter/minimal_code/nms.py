@@ -13,7 +13,7 @@ from nmslab.exercises.shared import scenes, suppression
 from nmslab.exercises.shared.mistakes import CRASHES_ON_EMPTY, IGNORES_THRESHOLD
 from nmslab.exercises.shared.scenes import Box
 
-TORCHVISION = {  # mistakes here, but the rule in the NMS that learners are most likely to meet
+TORCHVISION = {  # these are mistakes in this course, but they are torchvision's rules
     "strict": "PyTorch's `torchvision.ops.nms` does what your code does: it suppresses only "
     "above τ. This course follows its textbook's convention, which suppresses at τ too.",
     "no_area": "PyTorch's `torchvision.ops.nms` does what your code does: it has no area rule "

@@ -163,7 +163,7 @@ def _far_hits(result: Any, found: list[Box], scores: Any, truth: list[Box], tau:
 
 
 def _first_wrong_turn(tp: list[bool], *case: Any) -> tuple[Turn, dict[int, int]] | None:
-    """The first detection in rank that yours gets wrong, and who has taken what before it."""
+    """The best detection that the learner gets wrong, and who took each object before it."""
     turns: list[Turn] = []
     nmslab.match_detections(*case, watch=turns.append)
     for at, turn in enumerate(turns):

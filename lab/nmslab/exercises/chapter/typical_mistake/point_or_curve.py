@@ -5,7 +5,7 @@ from nmslab.check.questions import Posed, Question, Questions, Slip
 from nmslab.exercises.shared.answer_rules import SHARE, at_most
 
 HITS, N_GT = [True, False, False, True, True, True], 5
-KEPT = 4  # by τ_s = 0.6
+KEPT = 4  # the number of detections that τ_s = 0.6 keeps
 precisions, recalls = nmslab.precision_recall(HITS, range(len(HITS)), N_GT)
 STRICT = "a score equal to τ_s is left out", "The threshold keeps scores of at least τ_s."
 POINT = "a precision is given as AP", "That is one point of the curve. AP is an area."

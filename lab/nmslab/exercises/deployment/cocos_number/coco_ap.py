@@ -25,7 +25,7 @@ from nmslab.text.html import side_by_side, tag
 from nmslab.text.numbers import count
 
 SAMPLING = {"all_point", "hundred_points", "no_envelope", "strict"}  # flaws in reading a curve
-Hits = tuple[bool, ...]  # of a ranked list: whether each detection is a true positive
+Hits = tuple[bool, ...]  # for each detection of a ranked list, whether it is a true positive
 MOST_BOXES = 8  # in a random case. Each call makes ten matchings and reads 1,010 heights.
 
 
@@ -152,7 +152,7 @@ def data_set(*images: Image, max_dets: int = 100) -> Case:
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """A few images with a row of objects each, and boxes that fit those more or less well."""
+    """A random case: a few images with a row of objects, and boxes that fit more or less well."""
     counts = [rng.randint(0, 3) for _ in range(rng.randint(1, 2 + ties))]
     homes = rng.choices(range(len(counts)), k=min(size, MOST_BOXES))
     images = []
@@ -170,10 +170,11 @@ def random(rng: Random, size: int, ties: bool) -> Case:
 
 
 def fair(case: Case) -> bool:
-    """The result is the same on exact grids and on pycocotools' rounded ones.
+    """Whether the result is the same with exact thresholds and with pycocotools' rounded ones.
 
-    Their recall points differ only where the number of objects is a multiple of 10. No IoU is
-    near a threshold or a rival, and each image is in rank order, as the task promises.
+    Their recall points differ only where the number of objects is a multiple of 10. Also, no IoU
+    may be near a threshold or another IoU, and each image must be in rank order, as the task
+    promises.
     """
     for boxes, scores, truth in case["images"]:
         ious = np.sort(scenes.overlaps(boxes, truth), axis=1)
@@ -186,7 +187,7 @@ def fair(case: Case) -> bool:
 
 
 def edge_cases(case: Case) -> int:
-    """Equal scores, an image without detections, and more detections than `max_dets`."""
+    """Count the edge cases: equal scores, an image without detections, and too many detections."""
     images, max_dets = case.values()
     scores = sorted(score for _, its, _ in images for score in its)
     is_tied = any(high - low < MARGIN for low, high in pairwise(scores))
@@ -194,7 +195,7 @@ def edge_cases(case: Case) -> int:
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer images, detections or objects."""
+    """Cases with fewer images, detections or objects."""
     images = case["images"]
     yield from without_a_row(case, "images")
     for at, (boxes, scores, truth) in enumerate(images):
@@ -236,7 +237,7 @@ def narrate(case: Case) -> str:
 
 
 def draw(case: Case, result: Any) -> str:
-    """Each image."""
+    """A picture of each image."""
     pictures = [drawing.scene(Scene.of(*image)) for image in case["images"]]
     return side_by_side(*(tag("div", tag("div", f"Image {n}"), p) for n, p in enumerate(pictures)))
 

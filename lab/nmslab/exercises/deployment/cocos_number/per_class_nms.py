@@ -69,7 +69,7 @@ def _ranking(boxes: list[Box], scores: list[float]) -> list[int]:
 
 
 def within_classes(rule: Rule, **words: str) -> Rule:
-    """A rule of NMS, on a scene in which no two classes touch."""
+    """Adapt a rule of NMS to classes, by moving the classes apart before it is checked."""
 
     def facts(keep: Any, boxes: list[Box], scores: Any, classes: list[int], tau: float) -> Facts:
         apart = shifted(boxes, classes, float(np.ptp(boxes)) + 1) if boxes else []
@@ -95,24 +95,24 @@ def with_classes(case: Case, classes: list[int]) -> Case:
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """Piles of boxes of a few classes."""
+    """A random case: piles of boxes of a few classes."""
     size, labels = min(size, MOST_BOXES), rng.choice([[0, 1], [0, 1, 2], [3, 7], [0, 0, 79]])
     return with_classes(suppression.random(rng, size, ties), rng.choices(labels, k=size))
 
 
 def fair(case: Case) -> bool:
-    """As the task promises, τ and every area are above 0."""
+    """Whether the case is fair for NMS, and τ and every area are above 0, as the task promises."""
     is_solid = all(map(scenes.size, case["boxes"]))
     return is_solid and case["iou_threshold"] > 0 and suppression.fair(case)
 
 
 def edge_cases(case: Case) -> int:
-    """Those of NMS, a negative coordinate, and no boxes."""
+    """Count the edge cases of NMS, and one more for a negative coordinate or for no boxes."""
     return suppression.edge_cases(case) + (min(map(min, case["boxes"]), default=-1) < 0)
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer boxes, then simpler ones."""
+    """Cases with fewer boxes, then with simpler ones."""
     yield from without_a_row(case, *ROWS)
     yield case | {"classes": np.unique(case["classes"], return_inverse=True)[1].tolist()}
     yield from simpler_scene(case, "boxes")

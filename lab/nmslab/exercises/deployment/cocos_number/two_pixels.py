@@ -10,7 +10,7 @@ SIDES = {"crown": 20, "car": 200}
 
 
 def iou_after(side: int, right: int, down: int) -> float:
-    """Of a square and its moved copy."""
+    """The IoU of a square and its moved copy."""
     return nmslab.compute_iou((0, 0, side, side), (right, down, side + right, side + down))
 
 

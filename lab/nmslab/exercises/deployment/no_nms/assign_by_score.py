@@ -80,33 +80,33 @@ def _as_in_matching(
 
 
 def scene(boxes: list[Any], scores: list[float], truth: list[Any], tau: float = 0.5) -> Case:
-    """A case."""
+    """A case of `assign_by_score`."""
     found, trees = [*map(list, boxes)], [*map(list, truth)]
     return {"boxes": found, "scores": scores, "gt_boxes": trees, "iou_threshold": tau}
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """Boxes and trees from the same piles."""
+    """A random case: boxes and trees from the same piles."""
     boxes = scenes.random_boxes(rng, size + rng.randint(1, 2 + size // 3), ties)
     scores, tau = scenes.random_scores(rng, size, ties), scenes.random_threshold(rng, ties)
     return scene(boxes[:size], scores, boxes[size:], tau)
 
 
 def fair(case: Case) -> bool:
-    """No IoU is nearly on the threshold."""
+    """Whether rounding cannot move any IoU across the threshold."""
     boxes, _, truth, tau = case.values()
     return scenes.clear_of(scenes.overlaps(boxes, truth), tau)
 
 
 def edge_cases(case: Case) -> int:
-    """See `scenes.count_edge_cases`. Also nothing to compare."""
+    """Count those of `scenes.count_edge_cases`, and one more if there are no boxes or no trees."""
     boxes, scores, truth, tau = case.values()
     ious = scenes.overlaps(boxes, truth)
     return (not boxes or not truth) + scenes.count_edge_cases(boxes + truth, scores, ious, tau)
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer boxes, then simpler ones."""
+    """Cases with fewer boxes, then with simpler ones."""
     yield from without_a_row(case, "boxes", "scores")
     yield from without_a_row(case, "gt_boxes")
     yield from simpler_scene(case, "boxes", "gt_boxes")

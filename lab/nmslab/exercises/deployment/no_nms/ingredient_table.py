@@ -1,4 +1,4 @@
-"""What each ingredient does. The lesson's facts cell holds these answers against real training.
+"""What each ingredient does. The lesson's facts cell checks these answers by real training.
 
 Training depends on a machine's rounding, so a number is right to within 0.05.
 """

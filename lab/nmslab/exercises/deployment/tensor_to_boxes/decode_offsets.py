@@ -45,12 +45,12 @@ def _box(flaws: Flaws, offset: Box, anchor: Box) -> Box:
 
 
 def scene(offsets: list[Box], anchors: list[Box]) -> Case:
-    """A case."""
+    """A case of `decode_offsets`."""
     return {"offsets": offsets, "anchors": anchors}
 
 
 def random(rng: Random, count: int, ties: bool) -> Case:
-    """Anchors all over the square. With `ties`, a size may be 0."""
+    """A random case: anchors all over the square. With `ties`, a size may be 0."""
     sizes = [0, 2, 8] if ties else [halves / 2 for halves in range(4, 120)]
     anchors: list[Box] = [[rng.randrange(4, SIDE, 4) for _ in "xy"] for _ in range(count)]
     offsets = [[rng.randint(-24, 24) / 2 for _ in "xy"] + rng.choices(sizes, k=2) for _ in anchors]
@@ -64,14 +64,14 @@ def moved(case: Case, by: int) -> Case:
 
 
 def edge_cases(case: Case) -> int:
-    """No rows, a box without area, or one that reaches outside the square."""
+    """1 if there are no rows, or a box has no area or reaches outside the square."""
     boxes = np.array(imitate(frozenset(), *case.values())).reshape(-1, 4)
     is_outside = boxes.min(initial=0) < 0 or boxes.max(initial=0) > SIDE
     return int(not len(boxes) or is_outside or (boxes[:, :2] == boxes[:, 2:]).any())
 
 
 def draw(case: Case, boxes: Any) -> str:
-    """Each anchor and its box."""
+    """A picture of each anchor and its box."""
     return conversions.picture(np.tile(case["anchors"], 2), "anchor", boxes)
 
 

@@ -1,4 +1,4 @@
-"""The scale and the padding of one photo, and one point's way back into it."""
+"""The scale and the padding of one photo, and where one point of the square lies in the photo."""
 
 from nmslab.check.questions import Posed, Question, Questions, Slip
 from nmslab.faces.decoding import SIDE, scale_and_padding, undo_letterbox

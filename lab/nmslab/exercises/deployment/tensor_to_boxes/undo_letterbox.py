@@ -53,13 +53,13 @@ def imitate(flaws: Flaws, boxes: list[Box], size: list[int], side: int) -> list[
 
 
 def scene(boxes: list[Box], size: list[int], side: int = SIDE) -> Case:
-    """A case."""
+    """A case of `undo_letterbox`."""
     return {"boxes": boxes, "size": size, "side": side}
 
 
 def random(rng: Random, count: int, ties: bool) -> Case:
-    """Wide and tall photos. With `ties`, the boxes may lie on the bars and outside the square.
-    The padding is a multiple of half a pixel, so that float32 holds it exactly."""
+    """A random case, with a wide or a tall photo. With `ties`, the boxes may lie on the bars and
+    outside the square. The padding is a multiple of half a pixel, so it is exact in float32."""
     side, times = rng.choice([32, 64, SIDE]), rng.choice([2, 3, 5])
     shrunk = rng.sample([side, rng.randint(side // 3, side)], 2)
     lowest = [-4 if ties else (side - length) // 2 + 1 for length in shrunk]
@@ -71,13 +71,13 @@ def random(rng: Random, count: int, ties: bool) -> Case:
 
 
 def edge_cases(case: Case) -> int:
-    """No boxes, or one that must be cut off."""
+    """1 if there are no boxes, or one must be cut off."""
     cut, uncut = (imitate(frozenset(flaws), *case.values()) for flaws in ([], ["not_cut"]))
     return int(not cut or cut != uncut)
 
 
 def narrate(case: Case) -> str:
-    """The arguments."""
+    """The arguments in words."""
     boxes, (width, height), side = case.values()
     return (
         f"The photo is {width} wide and {height} high, and the square's side is {side}. "

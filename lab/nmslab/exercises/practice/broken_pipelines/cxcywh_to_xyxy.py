@@ -35,7 +35,7 @@ def _converted(flaws: Flaws, x: float, y: float, width: float, height: float) ->
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """Centres and sizes that float32 holds exactly."""
+    """A random case: centres and sizes that are exact in float32."""
     boxes = scenes.random_boxes(rng, size, ties)
     return {"boxes": [[(a + c) / 2, (b + d) / 2, c - a, d - b] for a, b, c, d in boxes]}
 

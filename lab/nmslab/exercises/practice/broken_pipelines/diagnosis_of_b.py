@@ -1,4 +1,4 @@
-"""Pipeline B: plenty of detections, and none to be seen."""
+"""Pipeline B: there are many detections, but none can be seen."""
 
 from nmslab.check.questions import Question, Slip
 from nmslab.exercises.shared.diagnoses import diagnosis

@@ -37,7 +37,7 @@ def _flipped(flaws: Flaws, box: scenes.Box, mirror: float) -> scenes.Box:
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """Boxes, and an image that reaches past the rightmost of them."""
+    """A random case: boxes, and an image that reaches past the rightmost of them."""
     boxes = scenes.random_boxes(rng, size, ties)
     reach = max(0, *(box[2] for box in boxes))
     return {"boxes": boxes, "width": int(reach) + rng.randint(1, 20)}

@@ -1,4 +1,4 @@
-"""How much of one batch's loss is the background's, as γ and then α come in."""
+"""The background's share of one batch's loss, first with γ and then with α too."""
 
 from nmslab import focal_loss
 from nmslab.check.questions import Question, Questions, Slip

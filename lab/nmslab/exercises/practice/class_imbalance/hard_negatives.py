@@ -64,7 +64,7 @@ def imitate(flaws: Flaws, losses: list[float], labels: list[int], ratio: int) ->
 
 
 def narrate(case: Case) -> str:
-    """The batch in words. An unstable sort differs between machines, so a tie brings a reminder."""
+    """The batch in words, with a note on ties, since unstable sorts differ between machines."""
     words = "The losses are `{losses}` and the labels `{labels}`, at a ratio of {ratio}."
     if len(set(case["losses"])) < len(case["losses"]):
         words += " Equal losses go by index, and not every way to sort keeps them in that order."
@@ -89,7 +89,7 @@ EXERCISE = Function(
             case([0.1, 0.5, 0.5], [1, 0, 0], 1),
             case([0.1, 0.2], [1, 0]),
             case([0.1, 0.2], [0, 0], 1),
-            case([at % 3 / 2 for at in range(40)], [1] * 6 + [0] * 34),  # trips an unstable sort
+            case([at % 3 / 2 for at in range(40)], [1] * 6 + [0] * 34),  # fails an unstable sort
             case([], []),
         ],
         random=random_case,

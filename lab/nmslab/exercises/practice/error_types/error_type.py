@@ -23,7 +23,7 @@ GROUPS = "own_boxes", "other_boxes"
 
 
 def strips(own: list[int], other: list[int], match: float = 0.5, floor: float = 0.1) -> Case:
-    """A case whose IoUs are these fortieths."""
+    """A case whose IoUs are these numbers divided by 40."""
     groups = [
         [[0, 0, width, 10] if width else [50, 0, 60, 10] for width in g] for g in (own, other)
     ]
@@ -110,7 +110,7 @@ def narrate(case: Case) -> str:
 
 
 def draw(case: Case, result: Any) -> str:
-    """A type is one word, so its picture is the scene that it should describe."""
+    """A picture of the scene. The result is only a word, so it is not drawn."""
     return drawing.scene(scenes.from_false_alarm(*list(case.values())[:4]))
 
 
@@ -121,7 +121,7 @@ EXERCISE = Function(
         example=strips([12], [0]),
         designed=[
             *(strips([own], [other]) for own in (0, 3, 5, 19, 21) for other in (0, 3, 5, 19, 21)),
-            # Only the best of a group gives the right type, wherever it stands.
+            # Only the best object of a group gives the right type, at any place in the list.
             *(strips(list(own), [0]) for own in permutations([0, 12, 30])),
             *(strips([0], list(other)) for other in permutations([0, 12, 30])),
             strips([0, 30], [0]),

@@ -46,7 +46,7 @@ UNNAMED = Slip(
 
 
 def questions(answer: dict[str, Any]) -> list[Question]:
-    """Each label may be a word, or the number that the rule's table gives it."""
+    """A question for each anchor. A label may be a word, or its number in the rule's table."""
     asked = []
     for (anchor, known), label in zip(SLIPS.items(), LABELS, strict=True):
         spell = label_name if as_number(answer.get(anchor)) is None else int

@@ -69,7 +69,7 @@ def _label(flaws: Flaws, row: list[float], high: float, low: float) -> int:
 
 
 def scene(anchors: list[Box], truth: list[Box], high: float = 0.5, low: float = 0.4) -> Case:
-    """A case."""
+    """A case of `assign_anchors`."""
     thresholds = {"positive_threshold": high, "negative_threshold": low}
     return {"anchor_boxes": anchors, "gt_boxes": truth} | thresholds
 
@@ -80,20 +80,20 @@ def strips(*spans: tuple[int, int]) -> list[Box]:
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """Anchors and ground truth from the same piles."""
+    """A random case: anchors and ground truth from the same piles."""
     boxes = scenes.random_boxes(rng, size + rng.randint(1, 2 + size // 3), ties)
     exact, usual = [(0.5, 0.25), (0.75, 0.5), (0.5, 0.5)], [(0.5, 0.4), (0.7, 0.3), (0.6, 0.45)]
     return scene(boxes[:size], boxes[size:], *rng.choice(exact if ties else usual))
 
 
 def fair(case: Case) -> bool:
-    """No IoU is nearly on a threshold, or nearly tied with another of its anchor's."""
+    """Whether no IoU is nearly on a threshold, or nearly tied with another of the same anchor."""
     anchors, truth, high, low = case.values()
     return all(matching.fair(anchors, [], truth, limit) for limit in (high, low))
 
 
 def edge_cases(case: Case) -> int:
-    """How many of these it has: nothing to compare, a flat box, a boundary, a tie."""
+    """Count the edge cases: an empty list, a box without area, an IoU on a threshold, and a tie."""
     anchors, truth, high, low = case.values()
     ious = scenes.overlaps(anchors, truth)
     winners = (ious == ious.max(axis=1, initial=0, keepdims=True)) & (ious >= high)
@@ -103,7 +103,7 @@ def edge_cases(case: Case) -> int:
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer boxes, then simpler ones."""
+    """Cases with fewer boxes, then with simpler ones."""
     yield from without_a_row(case, "anchor_boxes")
     yield from without_a_row(case, "gt_boxes")
     yield from simpler_scene(case, "anchor_boxes", "gt_boxes")

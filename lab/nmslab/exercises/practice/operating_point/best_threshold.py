@@ -87,7 +87,7 @@ def imitate(
 
 
 def narrate(case: Case) -> str:
-    """The list and the prices in words."""
+    """The list and the costs in words."""
     pairs = sorted(zip(case["scores"], case["tp"], strict=True), reverse=True)
     listed = ", ".join(f"{score} ({'TP' if hit else 'FP'})" for score, hit in pairs)
     return (

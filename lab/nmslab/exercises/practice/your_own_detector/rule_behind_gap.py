@@ -1,4 +1,4 @@
-"""Which one rule takes the sample signs from the course's AP to another tool's."""
+"""Which one rule explains why another tool's AP on the sample signs differs from the course's."""
 
 from nmslab.check.questions import Question, Questions, Slip
 

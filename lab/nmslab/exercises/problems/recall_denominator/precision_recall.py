@@ -32,7 +32,7 @@ def imitate(flaws: Flaws, tp: list[bool], order: list[int], n_gt: int) -> Any:
 
 
 def draw(case: Case, result: Any) -> str:
-    """The curve, if that is what the result is."""
+    """A picture of the curve. It raises a ValueError if a point lies outside the chart."""
     points = list(zip(*result, strict=True))
     if not all(0 <= precision <= 1 and 0 <= recall <= 1 for precision, recall in points):
         raise ValueError("this is off the chart")

@@ -11,7 +11,7 @@ from nmslab.scenes import box_name
 
 
 class State(NamedTuple):
-    """What the definition makes of the boxes that the learner has taken so far."""
+    """The definition's state after the boxes that the learner has taken so far."""
 
     scores: list[float]
     decayed_by: list[list[int]]
@@ -21,7 +21,7 @@ class State(NamedTuple):
 def _states(
     keep: list[int], boxes: list[Box], scores: list[float], tau: float, drop: float
 ) -> Iterator[State]:
-    """Before each box that the learner takes, and after the last."""
+    """The state before each box that the learner takes, and after the last."""
     now, by = [float(score) for score in scores], [list[int]() for _ in boxes]
     left, dropped = list(range(len(boxes))), set[int]()
     for taken in [*keep, None]:

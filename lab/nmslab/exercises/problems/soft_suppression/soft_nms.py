@@ -77,7 +77,7 @@ def random(rng: Random, size: int, ties: bool) -> Case:
 
 
 def fair(case: Case) -> bool:
-    """No decayed score comes near `score_drop`, or near the score of a rival."""
+    """Whether no decayed score comes near `score_drop`, or near the score of a rival."""
     boxes, given, tau, drop = case.values()
     now = [float(score) for score in given]
     for _, waiting in _rounds(frozenset(), boxes, given, now, tau, drop):
@@ -88,7 +88,8 @@ def fair(case: Case) -> bool:
 
 
 def edge_cases(case: Case) -> int:
-    """As for NMS; also a score that lands on `score_drop`, starts below it, or decays to a tie."""
+    """Count those of NMS, and one more if a score is on `score_drop`, starts below it, or decays to
+    a tie."""
     boxes, given, tau, drop = case.values()
     now = [float(score) for score in given]
     list(_rounds(frozenset(), boxes, given, now, tau, drop))
@@ -98,7 +99,7 @@ def edge_cases(case: Case) -> int:
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """As for NMS, or with the usual `score_drop`."""
+    """The smaller cases of NMS, and then the case with the usual `score_drop`."""
     yield from suppression.smaller(case)
     yield with_drop(case)
 

@@ -17,7 +17,7 @@ from nmslab.exercises.shared.answer_rules import NEVER_FALLS
 
 # NumPy keeps RandomState's sequence the same in all versions, so these are the lesson's draws.
 DRAWS = np.random.RandomState(0).randint(10, size=(500, 10))
-COPIES = (DRAWS[..., None] == np.arange(len(HELD_OUT))).sum(axis=1)  # of each image in each draw
+COPIES = (DRAWS[..., None] == np.arange(len(HELD_OUT))).sum(axis=1)  # by draw and image
 
 
 def resampled_aps(tau: float | None) -> Floats:

@@ -4,7 +4,7 @@ from nmslab.check.questions import Question, Questions, Slip
 
 
 def choice(key: str, expected: str, title: str, **why_not: str) -> Question:
-    """A field of the protocol, with what speaks against each of the other choices."""
+    """The question on one field of the protocol, with a reason against each wrong choice."""
     slips = [Slip(value, title, why, id=key) for value, why in why_not.items()]
     return Question(key, expected, "Give one of the table's choices, in quotes.", slips)
 

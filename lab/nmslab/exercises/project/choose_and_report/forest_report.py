@@ -28,7 +28,7 @@ def ends(result: Evaluation) -> list[float]:
 
 
 def ranking_slips(value_of: Callable[[Evaluation], Any], threshold: float) -> list[Slip]:
-    """For AP and for its interval."""
+    """The slips for AP, or for its interval."""
     cut = [tile.only(tile.scores >= threshold) for tile in after_nms("test")]
     return [
         Slip(value_of(evaluated("validation")), *ON_VALIDATION, id="measured_on_validation"),

@@ -22,7 +22,7 @@ TILE = [208, 172]
 
 
 def imitate(flaws: Flaws, points: list[Box], distances: list[Box], size: list[int]) -> list[Box]:
-    """`decode_boxes`, with flaws. With a `_far` one, only the far corner has an upper limit."""
+    """`decode_boxes`, with flaws. In those named `..._far`, only the far corner is limited."""
     far_only = any(flaw.endswith("_far") for flaw in flaws)
     flaws = frozenset(flaw.removesuffix("_far") for flaw in flaws)
     width, height = TILE if "fixed_size" in flaws else size
@@ -58,12 +58,12 @@ def _edges(flaws: Flaws, point: Box, reach: Box) -> Box:
 
 
 def scene(points: list[Box], distances: list[Box], size: list[int]) -> Case:
-    """A case."""
+    """A case of `decode_boxes`."""
     return {"points": points, "distances": distances, "size": size}
 
 
 def random(rng: Random, count: int, ties: bool) -> Case:
-    """Points in an image that is seldom square. `ties` lets a distance be 0."""
+    """A random case: points in an image that is seldom square. With `ties`, a distance may be 0."""
     size = [rng.randint(12, 90), rng.randint(12, 90)]
     points = [[rng.randint(2, 2 * side - 2) / 2 for side in size] for _ in range(count)]
     lengths = [0, 1, 2, 8] if ties else [quarters / 4 for quarters in range(1, 80)]
@@ -71,7 +71,7 @@ def random(rng: Random, count: int, ties: bool) -> Case:
 
 
 def narrate(case: Case) -> str:
-    """The arguments."""
+    """The arguments in words."""
     points, distances, (width, height) = case.values()
     return (
         f"The image is {width} wide and {height} high. "

@@ -52,32 +52,32 @@ def imitate(flaws: Flaws, row_boxes: list[Box], column_boxes: list[Box]) -> Any:
 
 
 def scene(row_boxes: list[Box], column_boxes: list[Box]) -> Case:
-    """A case."""
+    """A case of `iou_matrix`."""
     return {"row_boxes": row_boxes, "column_boxes": column_boxes}
 
 
 def random(rng: Random, count: int, ties: bool) -> Case:
-    """Two lists from the same piles, which are often equally long."""
+    """A random case: two lists from the same piles, which are often equally long."""
     rows = 1 + count // 3
     boxes = random_boxes(rng, rows + rng.choice([rows, rng.randint(1, 6)]), ties)
     return scene(boxes[:rows], boxes[rows:])
 
 
 def edge_cases(case: Case) -> int:
-    """An empty list, or a box so small that a number added to its union shows."""
+    """1 if a list is empty, or a box is so small that adding an epsilon to the union shows."""
     rows, columns = case.values()
     return int(not (rows and columns) or min(map(size, rows + columns)) < 1)
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer boxes, then simpler ones."""
+    """Cases with fewer boxes, then with simpler ones."""
     yield from without_a_row(case, "row_boxes")
     yield from without_a_row(case, "column_boxes")
     yield from simpler_scene(case, *case)
 
 
 def pairs(case: Case) -> list[Case]:
-    """Each row with each column."""
+    """A case for each pair of a row and a column."""
     return [scene([row], [column]) for row, column in product(*case.values())]
 
 

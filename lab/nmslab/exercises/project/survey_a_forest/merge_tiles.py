@@ -31,7 +31,7 @@ Merged = list[list[Any]]  # the boxes, and their scores
 
 
 def found(*rows: tuple[Box, Pair], size: tuple[int, int] = (32, 20), tau: float = 0.5) -> Case:
-    """Boxes with their origins, in tiles of side 20. The last has the highest score."""
+    """A case of boxes with their origins, in tiles of side 20. The last has the highest score."""
     return {
         "boxes": [box for box, _ in rows],
         "scores": [(10 - len(rows) + place) / 10 for place in range(len(rows))],
@@ -43,7 +43,7 @@ def found(*rows: tuple[Box, Pair], size: tuple[int, int] = (32, 20), tau: float 
 
 
 def _random(rng: Random, size: int, ties: bool) -> Case:
-    """Trees, each as the tiles that it reaches see it."""
+    """A random case: trees, with a box from each tile that they reach."""
     tile = rng.choice([20, 30, 40])
     sides = [tile + rng.randint(3, 25) for _ in "xy"]
     tiles = tile_origins(sides, tile, tile // 2)

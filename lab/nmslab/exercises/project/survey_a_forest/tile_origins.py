@@ -30,7 +30,7 @@ def _random(rng: Random, size: int, ties: bool) -> Case:
 
 
 def _edge_cases(case: Case) -> int:
-    """A side that one tile covers, or that the regular steps fit exactly."""
+    """Count the sides that one tile covers, or that the regular steps fit exactly."""
     spares = [side - case["tile"] for side in case["size"]]
     return sum(spare <= 0 or spare % (case["tile"] - case["overlap"]) == 0 for spare in spares)
 
@@ -86,7 +86,7 @@ def _repeated(origins: Origins, *_: Any) -> Facts:
 
 
 def _uncovered(origins: Origins, size: list[int], tile: int, overlap: int) -> Facts:
-    """The first bare pixel lies at the image's corner, or just past some tile."""
+    """Name pixels that no tile covers. The first is at the image's corner, or just past a tile."""
     xs, ys = ({0, *(origin[axis] + tile for origin in origins)} for axis in (0, 1))
     for x, y in ((x, y) for y in sorted(ys) for x in sorted(xs) if x < size[0] and y < size[1]):
         if not any(0 <= x - left < tile and 0 <= y - top < tile for left, top in origins):

@@ -55,12 +55,12 @@ def _fits(flaws: Flaws, point: Box, box: Box, radius: float) -> bool:
 
 
 def scene(points: list[Any], truth: list[Any], stride: int = 4) -> Case:
-    """A case."""
+    """A case of `assign_points`."""
     return {"points": [*map(list, points)], "gt_boxes": [*map(list, truth)], "stride": stride}
 
 
 def random(rng: Random, count: int, ties: bool) -> Case:
-    """Boxes that overlap, and points around their centres. With `ties`, all on a coarse grid."""
+    """A random case: overlapping boxes, and points near them. `ties` uses a coarse grid."""
     stride, fine = rng.choice([2, 4, 4, 8]), 1 if ties else 8
 
     def strides(low: float, high: float) -> float:
@@ -77,7 +77,7 @@ def random(rng: Random, count: int, ties: bool) -> Case:
 
 
 def edge_cases(case: Case) -> int:
-    """How many of these it has: nothing to label, a point on an edge or at the limit, a tie."""
+    """Count the edge cases: an empty list, a point on an edge, a point at the limit, and a tie."""
     points, truth, stride = case.values()
     pairs = [(point, box) for point in points for box in truth]
     on_edge = any(depth(*pair) == 0 for pair in pairs)
@@ -86,13 +86,13 @@ def edge_cases(case: Case) -> int:
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer points, then fewer boxes."""
+    """Cases with fewer points, then with fewer boxes."""
     yield from without_a_row(case, "points")
     yield from without_a_row(case, "gt_boxes")
 
 
 def narrate(case: Case) -> str:
-    """The arguments."""
+    """The arguments in words."""
     points, truth, stride = case.values()
     return f"The stride is {stride}. The points are `{points}`, and the boxes `{truth}`."
 

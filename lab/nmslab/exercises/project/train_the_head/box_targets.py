@@ -51,12 +51,12 @@ def _distances(flaws: Flaws, point: Box, box: Box) -> Box:
 
 
 def scene(points: list[Box], labels: list[int], truth: list[Box]) -> Case:
-    """A case."""
+    """A case of `box_targets`."""
     return {"points": points, "labels": labels, "gt_boxes": truth}
 
 
 def random(rng: Random, count: int, ties: bool) -> Case:
-    """Points inside their boxes, and background. With `ties`, some lie outside."""
+    """A random case: points inside their boxes, and background. With `ties`, some lie outside."""
     corners = [(rng.randint(0, 60) / 2, rng.randint(0, 60) / 2) for _ in range(1 + count // 3)]
     truth = [[x, y, x + rng.randint(3, 20), y + rng.randint(3, 20)] for x, y in corners]
     labels = [rng.randint(-1, len(truth) - 1) for _ in range(count)]
@@ -69,7 +69,7 @@ def random(rng: Random, count: int, ties: bool) -> Case:
 
 
 def edge_cases(case: Case) -> int:
-    """No positive point, or one that is not inside its box."""
+    """1 if there is no positive point, or one that is not inside its box."""
     points, labels, truth = case.values()
     pairs = zip(points, labels, strict=True)
     return int(min((depth(one, truth[gt]) for one, gt in pairs if gt >= 0), default=0) <= 0)

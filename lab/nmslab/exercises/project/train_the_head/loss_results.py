@@ -1,4 +1,4 @@
-"""What the loss changes. The lesson's facts cell holds these answers against real training."""
+"""What the loss changes. The lesson's facts cell checks these answers by real training."""
 
 from nmslab.check.questions import Question, Questions, Slip
 

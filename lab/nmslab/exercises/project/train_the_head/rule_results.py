@@ -1,4 +1,4 @@
-"""What the rule changes. The lesson's facts cell holds these answers against real training.
+"""What the rule changes. The lesson's facts cell checks these answers by real training.
 
 Training depends on a machine's rounding, so a gain is right to within 0.05.
 """
