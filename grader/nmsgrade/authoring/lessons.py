@@ -110,8 +110,9 @@ def _check_cells(name: str, source: str, seed: int) -> Iterator[NotebookNode]:
     points, call = getattr(check, name).points, f"check.{name}("
     if not (source.startswith(call) and source.endswith(")") and "\n" not in source):
         raise ValueError(f"it must be the single line {call}...)")
+    unit = "point" if points == 1 else "points"
     marking = (
-        f"# For the grader: {name} is worth {points:g} point{'s' * (points != 1)}.\n"
+        f"# For the grader: {name} is worth {points:g} {unit}.\n"
         "### BEGIN HIDDEN TESTS\n"
         "import nmslab.check\n\n"
         f"nmslab.check.{name}.mark({source[len(call) : -1]}, seed={seed})\n"

@@ -72,7 +72,7 @@ class Explainer:
         verdict = Verdict(
             "wrong",
             headline,
-            share=CORE_SHARE * core_holds,
+            share=CORE_SHARE if core_holds else 0.0,
             mistakes={mistake.id: mistake.title for mistake in found},
             symptoms={symptom.id: symptom.title} if symptom else {},
             lack=attempt.lack,

@@ -47,7 +47,8 @@ def _by_the_simplest_cases(
         for call in core:
             if not explains(imitate, flaws, call.prepared.case, call.outcome):
                 break
-            explained += id(call) in wrong and not call.outcome.failure
+            if id(call) in wrong and not call.outcome.failure:
+                explained += 1
         if explained >= CONCLUSIVE:
             fitting.append((group, flaws))
     return _only(fitting)
@@ -65,7 +66,8 @@ def _by_its_own_cases(attempt: Attempt, imitate: Imitation, minors: Sequence[Mis
                     break
                 shown.add(id(prepared))
         else:
-            fitting += [((group, flaws), shown)] * bool(shown)
+            if shown:
+                fitting.append(((group, flaws), shown))
     # If two mistakes explain the same result, neither is certain.
     certain = (_only([rival for rival, its in fitting if its & shown]) for _, shown in fitting)
     return next((found for found in certain if found[0]), NOTHING)

@@ -120,7 +120,8 @@ class Questions(Exercise):
             lines = [f"For `{first.key}` you gave `{typed[first.key]!r:.120}`. {fact}".strip(), why]
         if listed := [question for question in others if question not in choices]:
             lines.append(f"After that, look again at {_keys(listed)}.")
-        lines += [f"Still to fill in: {_keys(blank)}."] * bool(blank)
+        if blank:
+            lines.append(f"Still to fill in: {_keys(blank)}.")
         return Verdict(
             "wrong",
             title,

@@ -256,7 +256,8 @@ class _Watch:
 
     def on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
         if not self.importing:
-            self.lines_run += event == "line"
+            if event == "line":
+                self.lines_run += 1
             if self.observe:
                 self.observe(frame, event)
         now = time.perf_counter()

@@ -38,10 +38,14 @@ def cost_chart(
 
     def stairs(one: Sweep, costs: Floats) -> str:
         edges = [RIGHT, *map(x, one.levels.tolist()), LEFT]
-        return f"M{RIGHT} {y(costs[0]):.1f}" + "".join(
-            f"V{y(cost):.1f}{'H' if cost <= top else 'M'}{end:.1f}{f' {TOP}' * int(cost > top)}"
-            for cost, end in zip(costs.tolist(), edges[1:], strict=True)
-        )
+        path = f"M{RIGHT} {y(costs[0]):.1f}"
+        for cost, end in zip(costs.tolist(), edges[1:], strict=True):
+            path += f"V{y(cost):.1f}"
+            if cost <= top:
+                path += f"H{end:.1f}"
+            else:  # this step is above the chart, so move without drawing
+                path += f"M{end:.1f} {TOP}"
+        return path
 
     lines: list[tuple[str, Sweep, Floats, str, float, str | None]] = [
         ("╱ false negatives", choices, choices.misses.astype(float) * miss_cost, GOLD, 1.3, None),

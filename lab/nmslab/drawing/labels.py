@@ -35,7 +35,7 @@ class LabelRoom:
         self.window = view.place(view.shown) if view.is_zoomed else self.picture
         parts = [_cut(frame, self.window) for frame in frames]
         # Each rectangle, with how much of its area a label may cover.
-        limits = [(*part, _area(part) / 4 * (_area(part) >= SMALL**2)) for part in parts]
+        limits = [(*part, _area(part) / 4 if _area(part) >= SMALL**2 else 0.0) for part in parts]
         self.limits = np.reshape(limits, (-1, 5))
 
     def at_corner(self, words: str, frame: Rectangle) -> Label | None:
@@ -92,7 +92,7 @@ def _spots(frame: Rectangle, width: float) -> list[tuple[float, Rectangle, Point
     spots = []
     for x, inward, outward in ((left, left, left - width), (right, right - width, right)):
         for y, inside, outside in ((top, top, top - tall), (bottom, bottom - tall, bottom)):
-            bias = (x != left) + 1.5 * (y != top)
+            bias = (0 if x == left else 1) + (0 if y == top else 1.5)
             for worse, at, down in (
                 (0, inward, outside),
                 (3 + cramped, inward, inside),
@@ -110,7 +110,9 @@ def _cost(spot: Rectangle, corner: Point, others: list[Rectangle]) -> float:
             within = left <= spot[0] and top <= spot[1] and spot[2] <= right and spot[3] <= bottom
             cost += 1 if within else 5
         across = min(abs(corner[0] - left), abs(corner[0] - right))
-        cost += 12 * (across < 3 and min(abs(corner[1] - top), abs(corner[1] - bottom)) < 3)
+        down = min(abs(corner[1] - top), abs(corner[1] - bottom))
+        if across < 3 and down < 3:  # the label could be taken for this other box's
+            cost += 12
     return cost
 
 

@@ -108,7 +108,7 @@ class Mark:
 
     @property
     def label(self) -> str:
-        parts = self.name, self.detail, self.sign, "≠" * self.differs
+        parts = self.name, self.detail, self.sign, "≠" if self.differs else ""
         return " ".join(filter(None, parts))
 
 

@@ -62,7 +62,9 @@ def suppression(boxes: ArrayLike, scores: ArrayLike, kept: Any, final_scores: An
         names.append(mark.name)
         if place < len(finals) and number(finals[place]) != number(mark.score):
             mark.state, mark.score = "decayed", finals[place]
-    words = "kept: " + (", ".join(names[:12]) + ", …" * (len(names) > 12) or "nothing")
+    words = "kept: " + (", ".join(names[:12]) or "nothing")
+    if len(names) > 12:
+        words += ", …"
     return fitted(marks, words, [words])
 
 

@@ -84,7 +84,8 @@ def _parts(
 def _ticks(values: Sequence[float]) -> list[float]:
     """A few round numbers that cover the values and 0."""
     low, high = min(0, *values), max(0, *values)
-    high += low == high
+    if low == high:
+        high += 1
     unit = 10.0 ** np.floor(np.log10((high - low) / 5))
     step = next(unit * k for k in (1, 2, 5, 10) if 5.001 * unit * k >= high - low)
     return (step * np.arange(np.floor(low / step), np.ceil(high / step) + 1)).tolist()

@@ -76,9 +76,11 @@ def stage(
         strong = [one for one in strong if holds_middle(window, one.frame)]
         truth = [one for one in truth if holds_middle(window, one.frame)]
     if busy or on_photo:
-        named = active + strong[:BUSY_LABELS] + truth * (len(truth) <= BUSY_LABELS)
+        named_truth = truth if len(truth) <= BUSY_LABELS else []
+        named = active + strong[:BUSY_LABELS] + named_truth
     else:
-        named = strong + truth * (len(truth) <= MOST_LABELS) + faint + active
+        named_truth = truth if len(truth) <= MOST_LABELS else []
+        named = strong + named_truth + faint + active
     room = LabelRoom([one.frame for one in outlined], view)
     crowded = busy or len(found) > MOST_IN_FULL
     return picture(
@@ -104,6 +106,8 @@ def _outline(mark: Mark, view: View, on_photo: bool) -> Markup:
     wash = 0.2 if mark.is_truth else 0 if look.faint else 0.05
     if on_photo:  # only the false negatives are shaded
         width, wash = {"missed": (2.4, 0.25), "truth": (1.3, 0)}.get(mark.state, (min(width, 2), 0))
+    if mark.active:
+        width += 1
     return tag(
         "rect",
         tag("title", f"{mark.label} {mark.story}".strip()),
@@ -111,7 +115,7 @@ def _outline(mark: Mark, view: View, on_photo: bool) -> Markup:
         fill=ON_PHOTO[look.colour] if on_photo else look.colour,
         fill_opacity=wash,
         stroke=ON_PHOTO[look.colour] if on_photo else look.colour,
-        stroke_width=5 if max(frame["width"], frame["height"]) < 1 else width + mark.active,
+        stroke_width=5 if max(frame["width"], frame["height"]) < 1 else width,
         stroke_opacity=0.55 if on_photo and look.faint and not mark.active else 1,
         stroke_dasharray=look.dash,
         data_key=mark.key,
@@ -138,7 +142,7 @@ def _handles(placed: Placed, on_photo: bool) -> Markup:
 def _label(placed: Placed, room: LabelRoom, crowded: bool, on_photo: bool) -> Markup | None:
     """A label, pinned to a corner of its box: in full, or in brief, or none for lack of room."""
     mark, look = placed.mark, LOOKS[placed.mark.state]
-    brief = " ".join(filter(None, (mark.name, mark.sign, "≠" * mark.differs)))
+    brief = " ".join(filter(None, (mark.name, mark.sign, "≠" if mark.differs else "")))
     tries = [(room.at_corner, mark.label), (room.at_corner, brief)]
     if mark.active:
         tries = [tries[0], (room.nearby, mark.label), tries[1], (room.nearby, brief)]

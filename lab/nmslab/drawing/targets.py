@@ -61,7 +61,9 @@ def assignment_picture(anchors: Boxes, truth: Boxes, labels: Sequence[int]) -> s
     """A few anchors with these labels, right or wrong."""
     view = View.of(fit(np.vstack([anchors, truth])), WIDTH, TALLEST)
     words = ", ".join(f"{box_name(at)}: {label_name(one)}" for at, one in enumerate(labels[:4]))
-    words = words + ", …" * (len(labels) > 4) or "no anchors"
+    if len(labels) > 4:
+        words += ", …"
+    words = words or "no anchors"
     backdrop = graph_paper(view) + labelled_anchors(anchors, labels, view)
     return stage(truth_marks(truth), view, words, backdrop, footer=[words])
 

@@ -61,7 +61,8 @@ def used_files(notebook: str, text: str, others: Mapping[str, bytes]) -> dict[st
             data = others[name := waiting.pop(path)]
             if len(data) <= room:
                 used[path], room = name, room - len(data)
-                texts += [data.decode(errors="replace")] * path.endswith(".py")
+                if path.endswith(".py"):
+                    texts.append(data.decode(errors="replace"))
     return used
 
 

@@ -57,7 +57,8 @@ def written_answers(placed: Sequence[Placed], lesson: Sequence[Cell]) -> dict[st
             parts[beside[0]].append(cell)
         elif questions and _has_prose(cell):
             elsewhere.append(cell)
-            parts[questions[-1]] += [cell] * (above == len(lesson) - 1)
+            if above == len(lesson) - 1:
+                parts[questions[-1]].append(cell)
     return {
         lesson[question].grade_id: joined(lesson[question], cells or elsewhere)
         for question, cells in parts.items()

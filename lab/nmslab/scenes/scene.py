@@ -103,13 +103,16 @@ def from_hits(tp: Sequence[bool], order: Sequence[int], n_gt: int) -> Scene:
     ranked_tp = as_ranked_tp(tp, order, n_gt)
     truth = [(12 * place, 0, 12 * place + 10, 10) for place in range(n_gt)]
     boxes, scores = np.zeros((len(tp), 4)), np.zeros(len(tp))
-    placed = [0, 0]  # false positives and true positives so far
+    n_tp = n_fp = 0
     for place, index in enumerate(map(int, order)):
-        is_tp = int(ranked_tp[place])
-        left, top = 12 * placed[is_tp] + 1, 1 if is_tp else 16
+        if ranked_tp[place]:
+            left, top = 12 * n_tp + 1, 1
+            n_tp += 1
+        else:
+            left, top = 12 * n_fp + 1, 16
+            n_fp += 1
         boxes[index] = left, top, left + 10, top + 10
         scores[index] = round(1 - (place + 1) / max(10, len(tp) + 1), 3)
-        placed[is_tp] += 1
     return Scene.of(boxes, scores, truth)
 
 

@@ -37,7 +37,9 @@ def _smaller(case: Case) -> Iterator[Case]:
     hits, n_gt, order = _spelled(case), case["n_gt"], case["order"]
     yield ranked_list(hits, n_gt)
     for gone in range(len(hits)):
-        rest = [index - (index > order[gone]) for index in order if index != order[gone]]
+        rest = [
+            index - 1 if index > order[gone] else index for index in order if index != order[gone]
+        ]
         yield ranked_list(hits[:gone] + hits[gone + 1 :], n_gt, rest)
     for fewer in range(max(hits.count("T"), 1), n_gt):
         yield case | {"n_gt": fewer}

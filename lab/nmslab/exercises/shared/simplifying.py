@@ -43,10 +43,11 @@ def _moved(boxes: Sequence[Box]) -> Iterator[list[Box]]:
         ]
     for axis in (0, 1):
         for edge in edges[axis]:  # close up the gap before this edge by one
-            yield each(lambda value, along: value - (along == axis and value >= edge))  # noqa: B023
+            yield each(lambda value, along: value - 1 if along == axis and value >= edge else value)  # noqa: B023
     for row, box in enumerate(boxes):
         for side in range(4):
-            nudged = [value - (place == side) for place, value in enumerate(box)]
+            nudged = list(box)
+            nudged[side] -= 1
             yield [*boxes[:row], nudged, *boxes[row + 1 :]]
 
 

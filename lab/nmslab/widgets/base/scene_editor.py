@@ -114,7 +114,7 @@ class SceneEditor(Panel):
         box, bounds = editing.boxes_of(self._scenes[image], kind)[index], self._bounds_of(image)
         low = box[:2] - box[2:] if resize else bounds[:2] - box[:2]
         move = np.clip(np.multiply(by, editing.snap_step(bounds)), low, bounds[2:] - box[2:])
-        moved = box + np.concatenate([move * (not resize), move])
+        moved = box + np.concatenate([np.zeros(2) if resize else move, move])
         self._change(editing.placed(self._scenes[image], kind, index, moved), image)
         self._reveal()
 
@@ -247,7 +247,7 @@ class SceneEditor(Panel):
         place = (*view.bounds, view.left, view.top, view.scale, editing.snap_step(view.bounds))
         is_busy = max(len(scene.boxes), len(scene.gt_boxes)) > MOST_LABELS
         can_zoom = bool(address) or is_busy or view.is_zoomed
-        keys = [self._keys * (self._fixed != "all"), ZOOM_KEYS * can_zoom]
+        keys = [self._keys if self._fixed != "all" else "", ZOOM_KEYS if can_zoom else ""]
         return group(
             "stage",
             stage(marks, view, summary, backdrop, handles=True, on_photo=bool(address)),

@@ -57,10 +57,9 @@ def zoom_bar(zoom: Zoom, image: int, can_draw: bool) -> Markup:
     """The buttons under a picture, and what the pointer does at this zoom."""
     hint = "Zoom with Ctrl+wheel or the keys + − 0."
     if zoom.factor > 1:
-        hint = (
-            f"{number(zoom.factor, 1)}×. Drag to move the view."
-            + " Alt+drag draws a box." * can_draw
-        )
+        hint = f"{number(zoom.factor, 1)}×. Drag to move the view."
+        if can_draw:
+            hint += " Alt+drag draws a box."
     buttons = [
         button(sign, "zoom", {"image": image, "times": times}, enabled, aria_label=name)
         for sign, name, times, enabled in (

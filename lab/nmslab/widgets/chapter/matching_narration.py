@@ -129,8 +129,10 @@ def matching_sentence(
         question = " Is the first one a true positive?" if ranking else ""
         return f"{count(len(ranking), 'detection')} in rank order, and {objects} to find.{question}"
     latest, n_tp = ranking[seen - 1], sum(match.is_tp for match in ranking[:seen])
-    so_far = f" So far: {count(n_tp, 'true positive')} out of {seen}, for {objects}."
-    return f"{latest.mark.name} {latest.reason}.{so_far * on_curve}"
+    sentence = f"{latest.mark.name} {latest.reason}."
+    if on_curve:
+        sentence += f" So far: {count(n_tp, 'true positive')} out of {seen}, for {objects}."
+    return sentence
 
 
 @dataclass(frozen=True)

@@ -186,8 +186,10 @@ class NmsNarration:
         if len(one.rivals) > MOST_TOLD:
             told.append(f"In total, it removes {count(int(one.removed.sum()), 'box', 'boxes')}.")
         if not len(one.rivals):
-            by_class = self.settings.per_class and len(set(self.scene.classes.tolist())) > 1
-            told.append(f"It overlaps no waiting box{' of its own class' * by_class}.")
+            if self.settings.per_class and len(set(self.scene.classes.tolist())) > 1:
+                told.append("It overlaps no waiting box of its own class.")
+            else:
+                told.append("It overlaps no waiting box.")
         return " ".join(told)
 
 
@@ -220,4 +222,6 @@ def iou_text(overlap: float, threshold: float) -> str:
 def box_names(order: Sequence[int], among: int) -> str:
     """The first few boxes by name."""
     first = [box_name(index, among) for index in order[:12]]
-    return ", ".join(first) + ", …" * (len(order) > 12) or "empty"
+    if len(order) > 12:
+        first.append("…")
+    return ", ".join(first) or "empty"

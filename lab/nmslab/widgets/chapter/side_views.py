@@ -25,7 +25,7 @@ def fates(marks: Sequence[Mark], kept: Sequence[int] | None) -> Markup:
             mark for mark in marks if mark.state != "suppressed" or mark.differs or mark.active
         ]
     rows = [
-        _row(mark, [mark.detail, f"{mark.look.words} {'≠ ' * mark.differs}{mark.story}"])
+        _row(mark, [mark.detail, f"{mark.look.words} {_story(mark)}"])
         for mark in (marks[at] for at in listed(marks))
     ]
     return join(
@@ -43,7 +43,7 @@ def ranked_list(
     rows = []
     for at in listed(marks):
         mark = marks[at]
-        cells = [mark.scores if curve else mark.detail, "≠ " * mark.differs + mark.story]
+        cells = [mark.scores if curve else mark.detail, _story(mark)]
         for column in (curve.precisions, curve.recalls) if curve else ():
             cells.append(number(column[at], 2) if at < seen else "")
         rows.append(_row(mark, cells))
@@ -75,8 +75,14 @@ def curve_view(
         operating=operating,
         reference=reference if differs else None,
     )
-    key = "Blue: the envelope and the area under it." + " Dashed: the reference." * differs
+    key = "Blue: the envelope and the area under it."
+    if differs:
+        key += " Dashed: the reference."
     return group("curve", figures(values), picture, caption(key))
+
+
+def _story(mark: Mark) -> str:
+    return f"≠ {mark.story}" if mark.differs else mark.story
 
 
 def _row(mark: Mark, cells: Sequence[str]) -> Markup:

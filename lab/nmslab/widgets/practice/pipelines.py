@@ -152,7 +152,11 @@ class Pipelines(Panel):
                 round(evaluate_scenes(one.scenes, iou=self.match_threshold).mean_ap, 2)
                 for one in (run(PIPELINES[name]), repaired)
             )
-            arrow = " ↑" * (after > before) + " ↓" * (after < before)
+            arrow = ""
+            if after > before:
+                arrow = " ↑"
+            elif after < before:
+                arrow = " ↓"
             cells = [name, f"{before:.2f}", tag("b", f"{after:.2f}{arrow}")]
             rows.append(row(cells, data_pipeline=name))
         return table(["pipeline", "AP before", "with your parts"], rows, "AP before and after")

@@ -22,7 +22,8 @@ def case_of(given: Sequence[Any], example: Mapping[str, Any]) -> dict[str, Any]:
     is_scene = len(first) > 0 and all(isinstance(one, Scene) for one in first)
     offered = _offered_by(first) if is_scene else {}
     case = {name: offered[name] for name in example if name in offered}
-    others, values = [name for name in example if name not in case], given[is_scene:]
+    others = [name for name in example if name not in case]
+    values = given[1:] if is_scene else given
     case |= zip(others, values, strict=False)
     missing = any(isinstance(example[name], list) for name in others[len(values) :])
     if missing or len(values) > len(others):
@@ -64,7 +65,7 @@ def inputs_of(function: str, case: Mapping[str, Any]) -> tuple[list[Mark], list[
             rows = np.reshape(value, (-1, 4)).astype(float)
             corners = cxcywh_to_xyxy(rows) if function == "cxcywh_to_xyxy" else rows
             own = _added(marks, corners, name in TRUTH)
-            columns = list(rows.T) * (len(rows) > 1)  # as in `x_min = boxes[:, 0]`
+            columns = list(rows.T) if len(rows) > 1 else []  # as in `x_min = boxes[:, 0]`
             inputs += [(values, own) for values in [rows, *columns]]
     return marks, inputs
 

@@ -63,7 +63,8 @@ class Pointing:
                 sorted(found[one], key=lambda use: abs(use[0] - line))
                 for found in (self.indexes, self.shares)
             )
-            yield from (indexed for _, indexed in uses[: 1 + 2 * (one == name)])
+            most = 3 if one == name else 1
+            yield from (indexed for _, indexed in uses[:most])
             names += [partner for _, partner in partners if partner not in names]
 
     def _held(self, value: Any) -> Referred:

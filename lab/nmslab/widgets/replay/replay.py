@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 from textwrap import dedent
@@ -81,20 +80,22 @@ class Replay(Panel):
         if self._recording.picture:
             caption = tag("small", "The right result", class_="nms-caption")
             return join(Markup(self._recording.picture), caption)
-        names: dict[str, list[str]] = defaultdict(list)
+        names: dict[str, list[str]] = {}
         lists = used_whole(_source(now.code)[1], now.line)
         for name, rows in referred.items():
             value = now.variables[name]
             is_one = len(rows) == 1 and not (is_sequence(value) and len(value) == 1)
             for mark in (mark for marks in rows for mark in marks if is_one or name in lists):
-                names[mark.key] += [name] * is_one
+                labels = names.setdefault(mark.key, [])  # every mark in `names` is highlighted
+                if is_one:
+                    labels.append(name)
         marks = sorted(lit(self._recording.marks, names), key=lambda mark: not mark.active)
         images = list(dict.fromkeys(mark.image for mark in marks))
         pictures = [
             fitted(
                 [mark for mark in marks if mark.image == image],
                 "The boxes",
-                [f"image {image + 1} of {len(images)}"] * (len(images) > 1),
+                [f"image {image + 1} of {len(images)}"] if len(images) > 1 else [],
             )
             for image in sorted(images[:MOST_IMAGES])
         ]
@@ -131,7 +132,7 @@ def _variables(now: Moment, before: Moment, referred: Mapping[str, Referred]) ->
             tag("b", "/".join(mark.name for mark in marks[:3]), data_key=marks[0].key)
             for marks in referred[name][:MOST_SHOWN]
         ]
-        boxes = group("referred", chips, "…" * (len(referred[name]) > MOST_SHOWN))
+        boxes = group("referred", chips, "…" if len(referred[name]) > MOST_SHOWN else "")
         is_new = name not in before.variables or shown(before.variables[name]) != shown(value)
         cells = [tag("code", name), tag("code", shown(value)), boxes]
         rows.append(row(cells, data_variable=name, data_changed=is_new and ""))

@@ -20,5 +20,7 @@ def shown(value: Any) -> str:
         f"{shown(item)}: {shown(value[item])}" if isinstance(value, dict) else shown(item)
         for item in islice(value, MOST_SHOWN)
     ]
+    if len(value) > MOST_SHOWN:
+        items.append("…")
     start, end = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
-    return f"{start}{', '.join(items) + ', …' * (len(value) > MOST_SHOWN):.400}{end}"
+    return f"{start}{', '.join(items):.400}{end}"

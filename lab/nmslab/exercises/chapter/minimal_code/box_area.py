@@ -33,7 +33,7 @@ def imitate(flaws: Flaws, boxes: list[Any]) -> Any:
         x_min, y_min, x_max, y_max = np.moveaxis(stack, -1, 0)
     if "xywh" in flaws:
         return (x_max * y_max).tolist()
-    extra = "plus_one" in flaws
+    extra = 1 if "plus_one" in flaws else 0
     return ((x_max - x_min + extra) * (y_max - y_min + extra)).tolist()
 
 

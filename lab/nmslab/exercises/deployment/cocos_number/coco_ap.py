@@ -153,7 +153,7 @@ def data_set(*images: Image, max_dets: int = 100) -> Case:
 
 def random(rng: Random, size: int, ties: bool) -> Case:
     """A random case: a few images with a row of objects, and boxes that fit more or less well."""
-    counts = [rng.randint(0, 3) for _ in range(rng.randint(1, 2 + ties))]
+    counts = [rng.randint(0, 3) for _ in range(rng.randint(1, 3 if ties else 2))]
     homes = rng.choices(range(len(counts)), k=min(size, MOST_BOXES))
     images = []
     for image, objects in enumerate(counts):

@@ -47,7 +47,8 @@ def imitate(flaws: Flaws, boxes: list[Box], size: list[int], side: int) -> list[
     else:
         corners = (corners - padding) / (1 / scale if "multiplied" in flaws else scale)
     if "not_cut" not in flaws:
-        limit = side if "cut_at_side" in flaws else sides - ("cut_short" in flaws)
+        edges = sides - 1 if "cut_short" in flaws else sides
+        limit = side if "cut_at_side" in flaws else edges
         corners = np.clip(corners, 0, np.inf if "no_high_cut" in flaws else limit)
     return conversions.stacked(flaws, corners.reshape(-1, 4).tolist())
 

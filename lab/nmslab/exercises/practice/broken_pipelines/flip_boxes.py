@@ -16,7 +16,8 @@ from nmslab.exercises.shared.mistakes import CRASHES_ON_EMPTY
 def imitate(flaws: Flaws, boxes: list[scenes.Box], width: float) -> list[scenes.Box]:
     """`flip_boxes`, with flaws."""
     mirror = 0 if "negated" in flaws else 128 if "fixed_width" in flaws else width
-    mirror -= "last_pixel" in flaws
+    if "last_pixel" in flaws:
+        mirror -= 1
     return conversions.stacked(flaws, [_flipped(flaws, box, mirror) for box in boxes])
 
 

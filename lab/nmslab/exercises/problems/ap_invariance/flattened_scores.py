@@ -16,7 +16,7 @@ SIX = six_detections()  # listed by falling score
 def outcome(scores: Scores) -> tuple[float, str, str]:
     """The AP under these scores, the rank in words, and the curve."""
     tp, order = match_detections(SIX.boxes, scores, SIX.gt_boxes)
-    ranking = ", ".join(box_name(index) + " (TP)" * int(tp[index]) for index in order)
+    ranking = ", ".join(box_name(index) + (" (TP)" if tp[index] else "") for index in order)
     curve = drawing.curve(*precision_recall(tp, order, len(SIX.gt_boxes)))
     return all_point_ap(tp, order, len(SIX.gt_boxes)), ranking, curve
 

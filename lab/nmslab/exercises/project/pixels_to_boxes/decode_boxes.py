@@ -32,7 +32,8 @@ def imitate(flaws: Flaws, points: list[Box], distances: list[Box], size: list[in
         width = height = width if "width_only" in flaws else height
     lowest = -np.inf if flaws & {"not_cut", "no_low_cut"} else 0
     limits = [np.inf] * 2 if flaws & {"not_cut", "no_high_cut"} else [width, height]
-    limits = [limit - ("last_pixel" in flaws) for limit in limits]
+    if "last_pixel" in flaws:
+        limits = [limit - 1 for limit in limits]
     limits = [*([np.inf] * 2 if far_only else limits), *limits]
     boxes = [
         [min(max(edge, lowest), limits[side]) for side, edge in enumerate(_edges(flaws, *one))]

@@ -37,15 +37,16 @@ def imitate(flaws: Flaws, row_boxes: list[Box], column_boxes: list[Box]) -> Any:
     a, b = (rows, columns) if "no_new_axis" in flaws else (rows[:, None], columns[None])
     inner, outer = (np.maximum, np.minimum) if "outer_edges" in flaws else (np.minimum, np.maximum)
     sides = inner(a[..., 2:], b[..., 2:]) - outer(a[..., :2], b[..., :2])
-    sides = sides + bool(flaws & {"plus_one", "plus_one_overlap"})
+    if flaws & {"plus_one", "plus_one_overlap"}:
+        sides = sides + 1
     shared = (sides if flaws & {"unclamped", "product_clamped"} else sides.clip(0)).prod(axis=-1)
     shared = shared.clip(0) if "product_clamped" in flaws else shared
-    first, second = (
-        (one[..., 2:] - one[..., :2] + ("plus_one" in flaws)).prod(-1) for one in (a, b)
-    )
+    extra = 1 if "plus_one" in flaws else 0
+    first, second = ((one[..., 2:] - one[..., :2] + extra).prod(-1) for one in (a, b))
     if flaws & {"flat_areas", "turned_areas"}:
         first, second = first.ravel(), second.reshape(-1, 1) if "turned_areas" in flaws else second
-    union = first + second - shared * ("sum_of_areas" not in flaws)
+    counted_twice = np.zeros_like(shared) if "sum_of_areas" in flaws else shared
+    union = first + second - counted_twice
     with np.errstate(all="ignore"):
         ious = shared / (union + sum(compute_iou.PADDINGS.get(flaw, 0) for flaw in flaws))
     return (ious.T if "transposed" in flaws else ious).tolist()
@@ -90,7 +91,7 @@ def draw(case: Case, ious: Any) -> str:
     ]
     names = ", ".join(mark.name for mark in marks[len(rows) :][:4])
     lines = [f"{box_name(at)} with {names}: {coordinates(row[:4])}" for at, row in enumerate(ious)]
-    return fitted(marks, "The boxes of the rows and of the columns", lines[:3] * bool(columns))
+    return fitted(marks, "The boxes of the rows and of the columns", lines[:3] if columns else [])
 
 
 EXERCISE = Vectorised(

@@ -28,7 +28,7 @@ def _wrong_edges(is_cut: bool, boxes: list[Box], points: list[Box], *others: Any
         for side, edge in enumerate(EDGES):
             room = abs(right[side] - point[side % 2])
             if (room < reach[side]) == is_cut and differs(right[side], yours[side]):
-                beyond = f", but the image ends after {room:g}" * is_cut
+                beyond = f", but the image ends after {room:g}" if is_cut else ""
                 yield (
                     f"From the point ({coordinates(point)}), the distance to the {edge} edge is "
                     f"{reach[side]:g}{beyond}. Yours puts that edge at {exact(yours[side])}."

@@ -39,7 +39,9 @@ def _smaller(case: Case) -> Iterator[Case]:
     numbers = [*case["size"], case["tile"], case["overlap"]]
     tries = [[number // 2 for number in numbers]]
     for by, place in product((case["tile"] - case["overlap"], 1), range(4)):
-        tries.append([number - by * (at == place) for at, number in enumerate(numbers)])
+        reduced = numbers.copy()
+        reduced[place] -= by
+        tries.append(reduced)
     for width, height, tile, overlap in tries:
         if min(width, height) > 0 and 0 <= overlap < tile:
             yield image(width, height, tile, overlap)
@@ -58,11 +60,15 @@ def _starts(flaws: Flaws, length: int, tile: int, overlap: int) -> list[int]:
         return list(range(0, length, step))
     if "sticks_out" in flaws:
         return list(range(0, last + step, step))
-    if flaws & {"no_last", "no_last_at_all"}:
-        return list(range(0, length - tile + ("no_last" in flaws), step))
+    if "no_last" in flaws:
+        return list(range(0, length - tile + 1, step))
+    if "no_last_at_all" in flaws:
+        return list(range(0, length - tile, step))
     if "all_moved_back" in flaws:
         return [min(start, last) for start in range(0, length, step)]
-    return [*range(0, last + ("last_twice" in flaws), step), last]
+    if "last_twice" in flaws:
+        return [*range(0, last + 1, step), last]
+    return [*range(0, last, step), last]
 
 
 def imitate(flaws: Flaws, size: list[int], tile: int, overlap: int) -> Origins:
