@@ -32,7 +32,7 @@ def needed_code(answer: str, copy: Copy, assignment: Assignment) -> list[Part]:
     given = {statement.bare for cell in cells for statement in parsed(cell.source).statements}
     notebook = {
         run.statement: "" if run.answer == answer else describe_cell(run.cell)
-        for run in _in_force(answer, copy.plan)
+        for run in _counting_statements(answer, copy.plan)
     }
     near = _reached({answer}, notebook, others, lambda statement: statement.reads)
 
@@ -65,7 +65,7 @@ def _only_shows(statement: Statement) -> bool:
     return statement.source.startswith("if __name__")
 
 
-def _in_force(answer: str, plan: Plan) -> list[RunStatement]:
+def _counting_statements(answer: str, plan: Plan) -> list[RunStatement]:
     """The student's statements that may count when the answer is tested, in place or alone."""
     latest: dict[str, RunStatement] = {}
     for step in plan.steps:

@@ -26,7 +26,7 @@ from nmslab.contracts.lacks import MORE_ROOM, Lack, lack_behind, package_of
 
 CPU_SECONDS = 2.0  # a call that computes for longer counts as endless
 IMPORT_SECONDS = 30.0  # for one import; this does not count as the function's time
-PATIENCE = 10.0  # a call that waits, and does not compute, may take this many times as long
+WAITING_FACTOR = 10.0  # a call that only waits may take this many times as long
 MOST_PRINTED = 600  # characters
 MOST_ITEMS = 1_000_000  # taken from one iterable
 LIBRARIES = {"IPython", "nmslab", "nmsgrade", "numpy", "scipy", *sys.stdlib_module_names}
@@ -207,7 +207,7 @@ class _Watch:
         self.start = time.process_time()
         self.importing: tuple[float, float] | None = None  # its start, in CPU time and wall time
         self.next_look = time.perf_counter() + seconds
-        self.wall_limit = time.perf_counter() + max(seconds, 0.01) * PATIENCE
+        self.wall_limit = time.perf_counter() + max(seconds, 0.01) * WAITING_FACTOR
         self.cpu_limit = self.start + seconds
 
     def run(self, function: Callable[..., Any], args: Sequence[Any]) -> Any:

@@ -63,7 +63,7 @@ def stage(
     ]
     layers = [
         busy and hairlines(found, outlined, view, on_photo),
-        on_photo and _casing(truth + strong),
+        on_photo and _dark_underlay(truth + strong),
         [as_part(layer) if busy else tag("g", layer) for layer in outlines],
         [
             _handles(one, on_photo)
@@ -94,7 +94,7 @@ def stage(
     )
 
 
-def _casing(placed: Sequence[Placed]) -> Markup:
+def _dark_underlay(placed: Sequence[Placed]) -> Markup:
     """A dark line under the outlines, so that they can be seen on any photo."""
     path = "".join("M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}Z".format(*one.frame) for one in placed)
     return tag("path", d=path, fill="none", stroke="#000", stroke_opacity=0.6, stroke_width=3.4)

@@ -185,7 +185,7 @@ class Recogniser:
         self.owner = {
             trait: name
             for name, lesson in lessons.items()
-            for trait in _telling(lesson)
+            for trait in _distinctive_traits(lesson)
             if shared[trait] == 1
         }
 
@@ -195,7 +195,7 @@ class Recogniser:
         return votes.most_common(1)[0][0] if votes else None
 
 
-def _telling(lesson: Notebook) -> Iterable[str]:
+def _distinctive_traits(lesson: Notebook) -> Iterable[str]:
     """A lesson's traits, without its ordinary variables, which any notebook may have."""
     answers = {f"binds {cell.grade_id}" for cell in lesson.cells if cell.solution}
     return (trait for trait in lesson.traits if trait in answers or not trait.startswith("binds "))

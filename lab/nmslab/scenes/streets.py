@@ -59,7 +59,7 @@ def _image(world: Random, eye: Random, habits: ErrorRates, classes: list[str], t
         if world.random() < 0.7:
             name = pick(world, classes)
             objects.append((_standing(world, name, place, 110), name))
-            found += _sightings(eye, habits, *objects[-1], classes)
+            found += _detections_of(eye, habits, *objects[-1], classes)
         if eye.random() < habits.imagines:
             name = pick(eye, classes)
             found.append((_standing(eye, name, place, 10), 0.05 + 0.7 * eye.random() ** 3, name))
@@ -74,7 +74,7 @@ def _image(world: Random, eye: Random, habits: ErrorRates, classes: list[str], t
     )
 
 
-def _sightings(
+def _detections_of(
     eye: Random, habits: ErrorRates, box: Box, name: str, classes: list[str]
 ) -> list[Detection]:
     """The detections that one object gets."""

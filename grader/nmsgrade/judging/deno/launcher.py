@@ -21,7 +21,7 @@ from nmslab.notebooks.running.worker import Launcher, WorkerProcess
 
 PAGE = 2**16  # bytes of WebAssembly memory
 CHUNK = 2**16
-PATIENCE = 1.0  # seconds, for a used process to be ready again
+RESTART_SECONDS = 1.0  # for a used process to be ready again
 PYTHON = tuple(map(int, PYODIDE_PYTHON_VERSION.split(".")[:2]))
 
 
@@ -97,7 +97,7 @@ class DenoLauncher(Launcher):
 
 def _starts_again(worker: WorkerProcess) -> bool:
     """Ask the process for a fresh worker, and tell whether one came. It may be stuck, or gone."""
-    worker.line.settimeout(PATIENCE)
+    worker.line.settimeout(RESTART_SECONDS)
     with suppress(OSError):
         worker.line.sendall(pickle.dumps(NEXT))
         return worker.line.recv(CHUNK) == READY

@@ -100,7 +100,8 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, scratch: Path) ->
     random.seed(0)
     np.random.seed(0)
     vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits
-    calling.PATIENCE = math.inf  # the judge watches for waiting, in a way that load does not affect
+    # The judge watches for waiting itself, in a way that the machine's load does not affect.
+    calling.WAITING_FACTOR = math.inf
     server, reply = Server(shell), READY
     with suppress(EOFError):
         while True:

@@ -93,7 +93,7 @@ class Worker:
         self.line.settimeout(LOOK_EVERY)
         self.process = psutil.Process(started.pid)
         self.memory_at_start, self.cpu = self._memory(), self._cpu()
-        self.hoarded = 0  # bytes that statements took and kept
+        self.bytes_kept = 0  # memory that statements took and did not free
         self.seconds = 0.0  # of CPU time and of waiting, so far
         self.allowance = limits.NOTEBOOK_SECONDS
 
@@ -105,8 +105,8 @@ class Worker:
                 self.note_lack(lack)
             case _, other:
                 error = str(other)
-        self.hoarded += self._memory() - before
-        if self.hoarded > limits.MEMORY_BYTES / 2:  # later statements might run out of memory
+        self.bytes_kept += self._memory() - before
+        if self.bytes_kept > limits.MEMORY_BYTES / 2:  # later statements might run out of memory
             raise WorkerLost("it used too much memory")
         return error[:2000]
 

@@ -33,7 +33,7 @@ def placed(scene: Scene, kind: str, index: int, box: Any) -> Scene:
 
 def added(scene: Scene, kind: str, box: Any, label: Any) -> Scene:
     """The scene with one more box. A new detection gets a middling score."""
-    values = {"boxes": [box], "classes": [label], "scores": [_middling(scene)]}
+    values = {"boxes": [box], "classes": [label], "scores": [_middle_score(scene)]}
     changes: dict[str, Any] = {}
     for field in FIELDS[kind]:
         old, new = getattr(scene, field), np.array(values[field.removeprefix("gt_")])
@@ -76,5 +76,5 @@ def _score_type(scene: Scene) -> Any:
     return scene.scores.dtype if scene.scores.dtype.kind == "f" else np.float64
 
 
-def _middling(scene: Scene) -> float:
+def _middle_score(scene: Scene) -> float:
     return round(float(np.median(scene.scores)), 2) if len(scene.scores) else 0.5
