@@ -51,7 +51,7 @@ class Decisions:
     roster: list[Enrolled] = field(default_factory=list)
     uploads: dict[str, Uploads] = field(default_factory=dict)  # by Moodle's id, or by group
     due: datetime | None = None
-    timezone: str = ""  # of the due date
+    timezone: str = ""  # the due date's time zone
     worksheet_timezone: str = ""  # if it was named
     per_day: float | None = None  # per cent; None leaves it to nbgrader_config.py
     extensions: dict[str, datetime | None] = field(default_factory=dict)

@@ -48,7 +48,7 @@ class ShownWork:
     ids: list[str]  # all the student's ids, the current one first
     is_ours: bool = False  # False if plain nbgrader has entered it
     owners: dict[str, str] = field(default_factory=dict)  # by lesson: the id whose work counts
-    versions: dict[str, str] = field(default_factory=dict)  # of the answers, by `lesson/cell`
+    versions: dict[str, str] = field(default_factory=dict)  # answer versions, by `lesson/cell`
     timestamp: str = ""
     extension: timedelta | None = None
     fields: SubmissionFields = field(default_factory=SubmissionFields)

@@ -27,7 +27,7 @@ class Verdict:
     state: State
     headline: str  # a clause that follows its opening, without its full stop
     lines: tuple[str, ...] = ()
-    share: float = 0.0  # of the exercise's points
+    share: float = 0.0  # the share of the exercise's points that is earned
     mistakes: dict[str, str] = field(default_factory=dict)  # the known ones: titles by id
     pictures: tuple[tuple[str, str], ...] = ()  # caption, SVG
     listings: tuple[tuple[str, str], ...] = ()  # caption, text to show verbatim

@@ -20,7 +20,7 @@ ANY_NAME = "*"  # what `from helpers import *` and `%run helpers.py` define
 WRAPPER = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")  # magics whose body is plain code
 BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINED = re.compile(r"(?:def|class)\s+(\w+)|(\w+)\s*=")
-FIELD = r"\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}"  # of an f-string, with any fields in its format
+FIELD = r"\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}"  # an f-string's field, with any fields in its format
 F_STRING = re.compile(
     r"""(?<![\w"'])(r?f|fr)(["'])((?:\\.|\{\{|\}\}|""" + FIELD + r"""|(?!\2)[^{}\n])*+)\2""", re.I
 )

@@ -19,7 +19,7 @@ COURSE = PACKAGED if PACKAGED.is_dir() else Path(__file__).parents[3] / "course"
 
 MOST_BYTES = 50_000_000
 MOST_CELLS = 2_000
-MOST_LINES = 20_000  # of code
+MOST_LINES = 20_000  # lines of code
 TEXT_STUB = "YOUR ANSWER HERE"  # nbgrader's blank written answer, which earlier releases have
 SO_FAR = re.compile(r"\w+: (\d+\.?\d*) of (0*[1-9]\d*\.?\d*) points so far")  # see `Exercise`
 

@@ -44,7 +44,7 @@ class Work:
     copies: dict[str, list[Copy]] = field(default_factory=dict)  # by lesson, the likeliest first
     unreadable: dict[str, str] = field(default_factory=dict)  # file name: why
     foreign: list[str] = field(default_factory=list)  # notebooks that are no lesson
-    # Those whose metadata names an unknown lesson, and their files.
+    # The foreign notebooks whose metadata names an unknown lesson, and their files.
     unknown: dict[str, bytes] = field(default_factory=dict)
     unused: list[str] = field(default_factory=list)  # other files, which no lesson uses
 

@@ -26,7 +26,7 @@ def street_shapes() -> dict[str, Floats]:
 
 
 def harbour_shapes() -> dict[str, Floats]:
-    """The same for a harbour camera, where one class is rare."""
+    """The (width, height) of each box of a harbour camera, by class. One class is rare."""
     return _shapes(6, boat=(170, 70, 28), sail=(24, 30, 58), swimmer=(6, 15, 10))
 
 

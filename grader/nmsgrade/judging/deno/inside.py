@@ -15,7 +15,8 @@ from nmslab.forest import survey  # noqa: E402
 from nmslab.notebooks.running.serve import serve  # noqa: E402
 from nmslab.notebooks.running.shell import Shell, silence  # noqa: E402
 
-survey.run()  # It takes ten seconds here, and its tiles are cached. So no student waits for it.
+# The survey takes ten seconds here. Running it now caches its tiles, so no student waits for it.
+survey.run()
 SHELL = Shell.start()
 
 # The image cannot hold an open file. If one were closed later, that would close another file that

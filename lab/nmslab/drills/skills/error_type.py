@@ -47,7 +47,7 @@ BY_HAND = {
     "duplicate_second": {"why": FIRST_RULE},
     "strict_background": {"title": f"an IoU of exactly {BACKGROUND_IOU} is not called background"},
 }
-CLASSES = "car", "car", "car", "van"  # of A, and of G0 to G2
+CLASSES = "car", "car", "car", "van"  # the classes of A, and of G0 to G2
 
 
 def generate(rng: StableRandom) -> Problem:

@@ -32,7 +32,7 @@ OBJECTS = [
 OF_COMMON = [(0, COMMON, 0), (0, COMMON, 3), (1, COMMON, 0), (1, COMMON, 3)]
 OF_RARE = [(0, RARE, 2), (1, RARE, 4)]
 OF_ABSENT = [(0, ABSENT, 4)]
-CELLS = 2 * lists.COLUMNS  # of one image
+CELLS = 2 * lists.COLUMNS  # the cells in one image
 HEADING = 4  # the room above an image, for its name
 
 MISTAKES = [

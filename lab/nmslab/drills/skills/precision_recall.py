@@ -15,7 +15,7 @@ from nmslab.scenes.personal import StableRandom
 from nmslab.scenes.scene import from_hits
 
 DETECTIONS, N_TP, N_GT = 8, 5, 7
-NAMES = "ABCDEFHJ"  # of the detections. The objects are G0 to G6, and "I" is a word.
+NAMES = "ABCDEFHJ"  # for the detections; G names the objects, and "I" is a word
 TARGETS = (0.4, 0.55)  # with each wrong denominator, another true positive reaches these
 MISTAKES = [lists.BY_DETECTIONS, lists.BY_HITS, lists.named(matching.MISTAKES, "reuses")]
 

@@ -33,7 +33,7 @@ def after_nms(split: str, method: str = "hard", tau: float = 0.5) -> list[Scene]
 
 @cache
 def evaluated(split: str, method: str = "hard", tau: float = 0.5) -> Evaluation:
-    """Those tiles, judged at an IoU of 0.5."""
+    """The evaluation of the tiles from `after_nms`, at an IoU of 0.5."""
     return evaluate_scenes(after_nms(split, method, tau))
 
 

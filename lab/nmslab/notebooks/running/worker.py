@@ -94,7 +94,7 @@ class Worker:
         self.process = psutil.Process(started.pid)
         self.memory_at_start, self.cpu = self._memory(), self._cpu()
         self.bytes_kept = 0  # memory that statements took and did not free
-        self.seconds = 0.0  # of CPU time and of waiting, so far
+        self.seconds = 0.0  # its CPU time and waiting time, so far
         self.allowance = limits.NOTEBOOK_SECONDS
 
     def run(self, source: str, line: int = 1, seconds: float | None = None) -> str:
