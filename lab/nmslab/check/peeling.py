@@ -14,7 +14,7 @@ from nmslab.check.mistakes import (
 )
 from nmslab.contracts.calling import Outcome
 
-CONCLUSIVE = 6  # wrong results that a mistake must explain exactly, if it leaves others unexplained
+CONCLUSIVE = 6  # a partial diagnosis must explain at least so many wrong results exactly
 NOTHING: Diagnosis = (), frozenset()
 
 
@@ -47,7 +47,8 @@ def _by_the_simplest_cases(
         for call in core:
             if not explains(imitate, flaws, call.prepared.case, call.outcome):
                 break
-            explained += id(call) in wrong and not call.outcome.failure
+            if id(call) in wrong and not call.outcome.failure:
+                explained += 1
         if explained >= CONCLUSIVE:
             fitting.append((group, flaws))
     return _only(fitting)
@@ -65,8 +66,9 @@ def _by_its_own_cases(attempt: Attempt, imitate: Imitation, minors: Sequence[Mis
                     break
                 shown.add(id(prepared))
         else:
-            fitting += [((group, flaws), shown)] * bool(shown)
-    # Two mistakes that explain the same results are rivals, and neither is certain.
+            if shown:
+                fitting.append(((group, flaws), shown))
+    # If two mistakes explain the same result, neither is certain.
     certain = (_only([rival for rival, its in fitting if its & shown]) for _, shown in fitting)
     return next((found for found in certain if found[0]), NOTHING)
 
@@ -76,7 +78,7 @@ def _only(fitting: Sequence[Diagnosis]) -> Diagnosis:
 
 
 def _evidence(attempt: Attempt, calls: Sequence[Call]) -> Evidence:
-    """Most suspects are ruled out by the first failures, so those go first."""
+    """The cases and outcomes, with the failures first, since those rule out most suspects."""
     wrong = {id(call) for call in attempt.failures}
     ordered = sorted(calls, key=lambda call: id(call) not in wrong)
     return [(prepared.case, outcome) for prepared, outcome in ordered]

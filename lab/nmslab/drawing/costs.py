@@ -25,7 +25,7 @@ def cost_chart(
     levels = np.concatenate([[0, 1], *(one.levels for one in sweeps)])
     low, high = float(levels.min()), float(levels.max())
     spare = (high - low) * 0.04
-    # The valley is what matters, so the steep sides may run off the top.
+    # The lowest costs matter most, so the chart may cut off the highest.
     least = max(point.cost, *(one.costs.min() for one in sweeps))
     top = float(min(max(one.costs.max() for one in sweeps) * 1.1, 3 * least or np.inf)) or 1
 
@@ -38,10 +38,14 @@ def cost_chart(
 
     def stairs(one: Sweep, costs: Floats) -> str:
         edges = [RIGHT, *map(x, one.levels.tolist()), LEFT]
-        return f"M{RIGHT} {y(costs[0]):.1f}" + "".join(
-            f"V{y(cost):.1f}{'H' if cost <= top else 'M'}{end:.1f}{f' {TOP}' * int(cost > top)}"
-            for cost, end in zip(costs.tolist(), edges[1:], strict=True)
-        )
+        path = f"M{RIGHT} {y(costs[0]):.1f}"
+        for cost, end in zip(costs.tolist(), edges[1:], strict=True):
+            path += f"V{y(cost):.1f}"
+            if cost <= top:
+                path += f"H{end:.1f}"
+            else:  # this step is above the chart, so move without drawing
+                path += f"M{end:.1f} {TOP}"
+        return path
 
     lines: list[tuple[str, Sweep, Floats, str, float, str | None]] = [
         ("╱ false negatives", choices, choices.misses.astype(float) * miss_cost, GOLD, 1.3, None),

@@ -23,19 +23,19 @@ class Label(NamedTuple):
 
     words: str
     spot: Rectangle
-    corner: Point  # of its box
+    corner: Point  # the corner of its box that it belongs to
 
 
 class LabelRoom:
-    """The room in a picture of these boxes. A label stays in the picture, and covers no other
-    label, no small box, and no more than a quarter of any other box."""
+    """The free space for labels among these boxes. A label stays in the picture, and covers no
+    other label, no small box, and no more than a quarter of any other box."""
 
     def __init__(self, frames: Sequence[Rectangle], view: View) -> None:
         self.frames, self.picture = frames, (0, 0, view.width, view.height)
         self.window = view.place(view.shown) if view.is_zoomed else self.picture
         parts = [_cut(frame, self.window) for frame in frames]
         # Each rectangle, with how much of its area a label may cover.
-        limits = [(*part, _area(part) / 4 * (_area(part) >= SMALL**2)) for part in parts]
+        limits = [(*part, _area(part) / 4 if _area(part) >= SMALL**2 else 0.0) for part in parts]
         self.limits = np.reshape(limits, (-1, 5))
 
     def at_corner(self, words: str, frame: Rectangle) -> Label | None:
@@ -80,19 +80,19 @@ class LabelRoom:
 
 
 def text_width(words: str) -> float:
-    """About how wide the words are in a label's type."""
+    """About how wide the words are in a label's font."""
     return sum(3.8 if letter in " .·il" else 10 if letter in "→✓✕#MW" else 7.4 for letter in words)
 
 
 def _spots(frame: Rectangle, width: float) -> list[tuple[float, Rectangle, Point]]:
-    """Places for a label: how much worse than the best, where, and the corner that it touches."""
+    """The places for a label, each as (cost, rectangle, the corner that it touches)."""
     left, top, right, bottom = frame
     tall = LABEL_HEIGHT
     cramped = 0 if right - left > width and bottom - top > 1.5 * tall else 15
     spots = []
     for x, inward, outward in ((left, left, left - width), (right, right - width, right)):
         for y, inside, outside in ((top, top, top - tall), (bottom, bottom - tall, bottom)):
-            bias = (x != left) + 1.5 * (y != top)
+            bias = (0 if x == left else 1) + (0 if y == top else 1.5)
             for worse, at, down in (
                 (0, inward, outside),
                 (3 + cramped, inward, inside),
@@ -110,7 +110,9 @@ def _cost(spot: Rectangle, corner: Point, others: list[Rectangle]) -> float:
             within = left <= spot[0] and top <= spot[1] and spot[2] <= right and spot[3] <= bottom
             cost += 1 if within else 5
         across = min(abs(corner[0] - left), abs(corner[0] - right))
-        cost += 12 * (across < 3 and min(abs(corner[1] - top), abs(corner[1] - bottom)) < 3)
+        down = min(abs(corner[1] - top), abs(corner[1] - bottom))
+        if across < 3 and down < 3:  # the label could be taken for this other box's
+            cost += 12
     return cost
 
 

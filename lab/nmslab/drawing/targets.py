@@ -1,4 +1,4 @@
-"""What a detector is taught: the labels of anchors and points, and what anchor shapes cover."""
+"""Pictures of training targets: the labels of anchors and points, and what anchor shapes cover."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -47,7 +47,7 @@ def outlines(boxes: Boxes, view: View, colour: str = GREEN, **attributes: Any) -
 
 
 def labelled_anchors(anchors: Boxes, labels: Sequence[int], view: View) -> list[Markup]:
-    """Labels at the anchors' centres. Positives are outlined; of a few anchors, all are."""
+    """Labels at the anchors' centres. Positives are outlined; if anchors are few, all are."""
     positive = np.array(labels) >= 0
     rest = anchors[~positive] if len(anchors) <= 40 else anchors[:0]
     return [
@@ -61,7 +61,9 @@ def assignment_picture(anchors: Boxes, truth: Boxes, labels: Sequence[int]) -> s
     """A few anchors with these labels, right or wrong."""
     view = View.of(fit(np.vstack([anchors, truth])), WIDTH, TALLEST)
     words = ", ".join(f"{box_name(at)}: {label_name(one)}" for at, one in enumerate(labels[:4]))
-    words = words + ", …" * (len(labels) > 4) or "no anchors"
+    if len(labels) > 4:
+        words += ", …"
+    words = words or "no anchors"
     backdrop = graph_paper(view) + labelled_anchors(anchors, labels, view)
     return stage(truth_marks(truth), view, words, backdrop, footer=[words])
 

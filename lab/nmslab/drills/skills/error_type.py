@@ -1,6 +1,6 @@
 """The type of one false positive, among two cars and a van.
 
-No mistake changes every type, so each type comes with the one mistake that hides it.
+No mistake changes every type, so each type is paired with one mistake that changes it.
 """
 
 from functools import partial
@@ -47,7 +47,7 @@ BY_HAND = {
     "duplicate_second": {"why": FIRST_RULE},
     "strict_background": {"title": f"an IoU of exactly {BACKGROUND_IOU} is not called background"},
 }
-CLASSES = "car", "car", "car", "van"  # of A, and of G0 to G2
+CLASSES = "car", "car", "car", "van"  # the classes of A, and of G0 to G2
 
 
 def generate(rng: StableRandom) -> Problem:

@@ -32,7 +32,7 @@ OBJECTS = [
 OF_COMMON = [(0, COMMON, 0), (0, COMMON, 3), (1, COMMON, 0), (1, COMMON, 3)]
 OF_RARE = [(0, RARE, 2), (1, RARE, 4)]
 OF_ABSENT = [(0, ABSENT, 4)]
-CELLS = 2 * lists.COLUMNS  # of one image
+CELLS = 2 * lists.COLUMNS  # the cells in one image
 HEADING = 4  # the room above an image, for its name
 
 MISTAKES = [
@@ -49,7 +49,7 @@ def case_of(ranked: Sequence[Place]) -> Any:
 
 
 def wrong_map(flaws: frozenset[str], *case: Any) -> float:
-    """Of the two ways to make the mistake "pooled", weighting is the likely one by hand."""
+    """The mAP with these flaws. By hand, "pooled" most likely means weighting the classes."""
     return float(imitate(frozenset(["weighted"]) if "pooled" in flaws else flaws, *case)[1])
 
 

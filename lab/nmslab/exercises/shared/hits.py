@@ -9,7 +9,7 @@ from nmslab import drawing
 from nmslab.check.cases import Case, Cases
 from nmslab.check.mistakes import Flaws, Mistake
 
-WORDS = {  # in a typed list
+WORDS = {  # what a learner may type in a list
     **dict.fromkeys(["true positive", "tp", "hit"], "true"),
     **dict.fromkeys(["false positive", "fp", "false alarm"], "false"),
 }
@@ -37,7 +37,9 @@ def _smaller(case: Case) -> Iterator[Case]:
     hits, n_gt, order = _spelled(case), case["n_gt"], case["order"]
     yield ranked_list(hits, n_gt)
     for gone in range(len(hits)):
-        rest = [index - (index > order[gone]) for index in order if index != order[gone]]
+        rest = [
+            index - 1 if index > order[gone] else index for index in order if index != order[gone]
+        ]
         yield ranked_list(hits[:gone] + hits[gone + 1 :], n_gt, rest)
     for fewer in range(max(hits.count("T"), 1), n_gt):
         yield case | {"n_gt": fewer}
@@ -149,5 +151,5 @@ def narrate(case: Case) -> str:
 
 
 def draw_true_curve(case: Case, ap: float) -> str:
-    """An AP is one number, so its picture is the curve that it should sum up."""
+    """A picture of the right curve. The result is only a number, so it is not drawn."""
     return drawing.curve(*nmslab.precision_recall(**case))

@@ -37,7 +37,7 @@ class NmsSettings:
 class NmsNarration:
     """NMS on one scene: its rounds, and the boxes kept with their final scores, in order.
 
-    The result of hard NMS on a busy scene is told in brief: only the `picked` box gets its story.
+    For hard NMS on a scene with many boxes, only the `picked` box gets an explanation.
     """
 
     def __init__(
@@ -83,7 +83,7 @@ class NmsNarration:
         return _rounds(pickle.dumps((scene.boxes, scene.scores, self.classes, ious, self.settings)))
 
     def _rounds_of(self, index: int) -> list[Round]:
-        """The round that suppresses this box, if any. Only the kept boxes over it can matter."""
+        """The rounds that affect this box. Only the kept boxes that overlap it can matter."""
         scene, kept = self.scene, np.array(list(self.expected))
         close = iou(scene.boxes[index], scene.boxes[kept]) >= self.settings.threshold
         rows, rounds = np.union1d(kept[close], [index]), list[Round]()
@@ -186,20 +186,22 @@ class NmsNarration:
         if len(one.rivals) > MOST_TOLD:
             told.append(f"In total, it removes {count(int(one.removed.sum()), 'box', 'boxes')}.")
         if not len(one.rivals):
-            by_class = self.settings.per_class and len(set(self.scene.classes.tolist())) > 1
-            told.append(f"It overlaps no waiting box{' of its own class' * by_class}.")
+            if self.settings.per_class and len(set(self.scene.classes.tolist())) > 1:
+                told.append("It overlaps no waiting box of its own class.")
+            else:
+                told.append("It overlaps no waiting box.")
         return " ".join(told)
 
 
 @lru_cache(maxsize=2)
 def _rounds(arguments: bytes) -> list[Round]:
-    """Most frames, such as those of a pan, need the same rounds as the one before. The arguments
-    are pickled, as an array cannot be the key of a cache."""
+    """The rounds of NMS. They are cached, since most frames need the same ones as the last. The
+    arguments are pickled, as an array cannot be the key of a cache."""
     boxes, scores, classes, ious, settings = pickle.loads(arguments)
     rounds = []
 
     def note(one: Round) -> None:
-        at = np.flatnonzero(one.close | (one.overlaps > 0))  # the other rivals only fill memory
+        at = np.flatnonzero(one.close | (one.overlaps > 0))  # drop the other rivals, to save memory
         columns = one.rivals[at], one.overlaps[at], one.close[at], one.removed[at], one.scores[at]
         rounds.append(Round(one.best, one.score, *columns))
 
@@ -220,4 +222,6 @@ def iou_text(overlap: float, threshold: float) -> str:
 def box_names(order: Sequence[int], among: int) -> str:
     """The first few boxes by name."""
     first = [box_name(index, among) for index in order[:12]]
-    return ", ".join(first) + ", …" * (len(order) > 12) or "empty"
+    if len(order) > 12:
+        first.append("…")
+    return ", ".join(first) or "empty"

@@ -1,4 +1,4 @@
-"""Between scenes and the arguments of the course's functions, in both directions."""
+"""Turn scenes into the arguments of the course's functions, and arguments into marks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,12 +17,13 @@ TRUTH = "gt_boxes", "own_boxes", "other_boxes", "gts"
 
 
 def case_of(given: Sequence[Any], example: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments by name. A scene fills those that it can, and settings have the example's."""
+    """The arguments by name. A scene fills those that it can. Settings default to the example's."""
     first = given[0] if isinstance(given[0], list | tuple) else [given[0]]
     is_scene = len(first) > 0 and all(isinstance(one, Scene) for one in first)
     offered = _offered_by(first) if is_scene else {}
     case = {name: offered[name] for name in example if name in offered}
-    others, values = [name for name in example if name not in case], given[is_scene:]
+    others = [name for name in example if name not in case]
+    values = given[1:] if is_scene else given
     case |= zip(others, values, strict=False)
     missing = any(isinstance(example[name], list) for name in others[len(values) :])
     if missing or len(values) > len(others):
@@ -64,7 +65,7 @@ def inputs_of(function: str, case: Mapping[str, Any]) -> tuple[list[Mark], list[
             rows = np.reshape(value, (-1, 4)).astype(float)
             corners = cxcywh_to_xyxy(rows) if function == "cxcywh_to_xyxy" else rows
             own = _added(marks, corners, name in TRUTH)
-            columns = list(rows.T) * (len(rows) > 1)  # as in `x_min = boxes[:, 0]`
+            columns = list(rows.T) if len(rows) > 1 else []  # as in `x_min = boxes[:, 0]`
             inputs += [(values, own) for values in [rows, *columns]]
     return marks, inputs
 
@@ -81,7 +82,7 @@ def _added(marks: list[Mark], boxes: Any, is_truth: bool) -> list[Mark]:
 
 
 def lit(marks: Sequence[Mark], names: Mapping[str, list[str]]) -> list[Mark]:
-    """The marks, where those that variables refer to stand out and carry their names."""
+    """The marks, with those that variables refer to highlighted and named after the variables."""
     return [
         replace(
             mark,

@@ -33,19 +33,19 @@ def imitate(flaws: Flaws, boxes: list[Any]) -> Any:
         x_min, y_min, x_max, y_max = np.moveaxis(stack, -1, 0)
     if "xywh" in flaws:
         return (x_max * y_max).tolist()
-    extra = "plus_one" in flaws
+    extra = 1 if "plus_one" in flaws else 0
     return ((x_max - x_min + extra) * (y_max - y_min + extra)).tolist()
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Fewer and simpler boxes, where they come as a list."""
+    """Cases with fewer and simpler boxes, if the boxes come as a list."""
     if np.ndim(case["boxes"]) == 2:
         yield from without_a_row(case, "boxes")
         yield from simpler_scene(case, "boxes")
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """A list of boxes."""
+    """A random case: a list of boxes."""
     return {"boxes": scenes.random_boxes(rng, size, ties)}
 
 

@@ -47,19 +47,20 @@ def imitate(flaws: Flaws, boxes: list[Box], size: list[int], side: int) -> list[
     else:
         corners = (corners - padding) / (1 / scale if "multiplied" in flaws else scale)
     if "not_cut" not in flaws:
-        limit = side if "cut_at_side" in flaws else sides - ("cut_short" in flaws)
+        edges = sides - 1 if "cut_short" in flaws else sides
+        limit = side if "cut_at_side" in flaws else edges
         corners = np.clip(corners, 0, np.inf if "no_high_cut" in flaws else limit)
     return conversions.stacked(flaws, corners.reshape(-1, 4).tolist())
 
 
 def scene(boxes: list[Box], size: list[int], side: int = SIDE) -> Case:
-    """A case."""
+    """A case of `undo_letterbox`."""
     return {"boxes": boxes, "size": size, "side": side}
 
 
 def random(rng: Random, count: int, ties: bool) -> Case:
-    """Wide and tall photos. With `ties`, the boxes may lie on the bars and outside the square.
-    The padding is a multiple of half a pixel, so that float32 holds it exactly."""
+    """A random case, with a wide or a tall photo. With `ties`, the boxes may lie on the bars and
+    outside the square. The padding is a multiple of half a pixel, so it is exact in float32."""
     side, times = rng.choice([32, 64, SIDE]), rng.choice([2, 3, 5])
     shrunk = rng.sample([side, rng.randint(side // 3, side)], 2)
     lowest = [-4 if ties else (side - length) // 2 + 1 for length in shrunk]
@@ -71,13 +72,13 @@ def random(rng: Random, count: int, ties: bool) -> Case:
 
 
 def edge_cases(case: Case) -> int:
-    """No boxes, or one that must be cut off."""
+    """1 if there are no boxes, or one must be cut off."""
     cut, uncut = (imitate(frozenset(flaws), *case.values()) for flaws in ([], ["not_cut"]))
     return int(not cut or cut != uncut)
 
 
 def narrate(case: Case) -> str:
-    """The arguments."""
+    """The arguments in words."""
     boxes, (width, height), side = case.values()
     return (
         f"The photo is {width} wide and {height} high, and the square's side is {side}. "

@@ -16,7 +16,8 @@ from nmslab.exercises.shared.mistakes import CRASHES_ON_EMPTY
 def imitate(flaws: Flaws, boxes: list[scenes.Box], width: float) -> list[scenes.Box]:
     """`flip_boxes`, with flaws."""
     mirror = 0 if "negated" in flaws else 128 if "fixed_width" in flaws else width
-    mirror -= "last_pixel" in flaws
+    if "last_pixel" in flaws:
+        mirror -= 1
     return conversions.stacked(flaws, [_flipped(flaws, box, mirror) for box in boxes])
 
 
@@ -37,7 +38,7 @@ def _flipped(flaws: Flaws, box: scenes.Box, mirror: float) -> scenes.Box:
 
 
 def random(rng: Random, size: int, ties: bool) -> Case:
-    """Boxes, and an image that reaches past the rightmost of them."""
+    """A random case: boxes, and an image that reaches past the rightmost of them."""
     boxes = scenes.random_boxes(rng, size, ties)
     reach = max(0, *(box[2] for box in boxes))
     return {"boxes": boxes, "width": int(reach) + rng.randint(1, 20)}

@@ -22,7 +22,7 @@ TILE = [208, 172]
 
 
 def imitate(flaws: Flaws, points: list[Box], distances: list[Box], size: list[int]) -> list[Box]:
-    """`decode_boxes`, with flaws. With a `_far` one, only the far corner has an upper limit."""
+    """`decode_boxes`, with flaws. In those named `..._far`, only the far corner is limited."""
     far_only = any(flaw.endswith("_far") for flaw in flaws)
     flaws = frozenset(flaw.removesuffix("_far") for flaw in flaws)
     width, height = TILE if "fixed_size" in flaws else size
@@ -32,7 +32,8 @@ def imitate(flaws: Flaws, points: list[Box], distances: list[Box], size: list[in
         width = height = width if "width_only" in flaws else height
     lowest = -np.inf if flaws & {"not_cut", "no_low_cut"} else 0
     limits = [np.inf] * 2 if flaws & {"not_cut", "no_high_cut"} else [width, height]
-    limits = [limit - ("last_pixel" in flaws) for limit in limits]
+    if "last_pixel" in flaws:
+        limits = [limit - 1 for limit in limits]
     limits = [*([np.inf] * 2 if far_only else limits), *limits]
     boxes = [
         [min(max(edge, lowest), limits[side]) for side, edge in enumerate(_edges(flaws, *one))]
@@ -58,12 +59,12 @@ def _edges(flaws: Flaws, point: Box, reach: Box) -> Box:
 
 
 def scene(points: list[Box], distances: list[Box], size: list[int]) -> Case:
-    """A case."""
+    """A case of `decode_boxes`."""
     return {"points": points, "distances": distances, "size": size}
 
 
 def random(rng: Random, count: int, ties: bool) -> Case:
-    """Points in an image that is seldom square. `ties` lets a distance be 0."""
+    """A random case: points in an image that is seldom square. With `ties`, a distance may be 0."""
     size = [rng.randint(12, 90), rng.randint(12, 90)]
     points = [[rng.randint(2, 2 * side - 2) / 2 for side in size] for _ in range(count)]
     lengths = [0, 1, 2, 8] if ties else [quarters / 4 for quarters in range(1, 80)]
@@ -71,7 +72,7 @@ def random(rng: Random, count: int, ties: bool) -> Case:
 
 
 def narrate(case: Case) -> str:
-    """The arguments."""
+    """The arguments in words."""
     points, distances, (width, height) = case.values()
     return (
         f"The image is {width} wide and {height} high. "

@@ -30,7 +30,7 @@ def _random(rng: Random, size: int, ties: bool) -> Case:
 
 
 def _edge_cases(case: Case) -> int:
-    """A side that one tile covers, or that the regular steps fit exactly."""
+    """Count the sides that one tile covers, or that the regular steps fit exactly."""
     spares = [side - case["tile"] for side in case["size"]]
     return sum(spare <= 0 or spare % (case["tile"] - case["overlap"]) == 0 for spare in spares)
 
@@ -39,7 +39,9 @@ def _smaller(case: Case) -> Iterator[Case]:
     numbers = [*case["size"], case["tile"], case["overlap"]]
     tries = [[number // 2 for number in numbers]]
     for by, place in product((case["tile"] - case["overlap"], 1), range(4)):
-        tries.append([number - by * (at == place) for at, number in enumerate(numbers)])
+        reduced = numbers.copy()
+        reduced[place] -= by
+        tries.append(reduced)
     for width, height, tile, overlap in tries:
         if min(width, height) > 0 and 0 <= overlap < tile:
             yield image(width, height, tile, overlap)
@@ -58,11 +60,15 @@ def _starts(flaws: Flaws, length: int, tile: int, overlap: int) -> list[int]:
         return list(range(0, length, step))
     if "sticks_out" in flaws:
         return list(range(0, last + step, step))
-    if flaws & {"no_last", "no_last_at_all"}:
-        return list(range(0, length - tile + ("no_last" in flaws), step))
+    if "no_last" in flaws:
+        return list(range(0, length - tile + 1, step))
+    if "no_last_at_all" in flaws:
+        return list(range(0, length - tile, step))
     if "all_moved_back" in flaws:
         return [min(start, last) for start in range(0, length, step)]
-    return [*range(0, last + ("last_twice" in flaws), step), last]
+    if "last_twice" in flaws:
+        return [*range(0, last + 1, step), last]
+    return [*range(0, last, step), last]
 
 
 def imitate(flaws: Flaws, size: list[int], tile: int, overlap: int) -> Origins:
@@ -86,7 +92,7 @@ def _repeated(origins: Origins, *_: Any) -> Facts:
 
 
 def _uncovered(origins: Origins, size: list[int], tile: int, overlap: int) -> Facts:
-    """The first bare pixel lies at the image's corner, or just past some tile."""
+    """Name pixels that no tile covers. The first is at the image's corner, or just past a tile."""
     xs, ys = ({0, *(origin[axis] + tile for origin in origins)} for axis in (0, 1))
     for x, y in ((x, y) for y in sorted(ys) for x in sorted(xs) if x < size[0] and y < size[1]):
         if not any(0 <= x - left < tile and 0 <= y - top < tile for left, top in origins):
