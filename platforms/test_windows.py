@@ -281,6 +281,14 @@ def test_nbgraders_read_only_notebooks_are_replaced_and_removed(course):
     assert scores(course) == {ANNA: "44"}
 
 
+def test_the_workers_guards_hold():
+    tests = wine.CLONE / "grader/tests"
+    only_their_conftest = f"--confcutdir={windows_path(tests)}"
+    file = windows_path(tests / "judging/test_deno_guards.py")
+    printed = run("pytest", "-q", "-p", "no:cacheprovider", only_their_conftest, file)
+    assert re.search(r"\d+ passed in", printed)
+
+
 def test_site_has_the_course_and_its_python(face_model):
     keep = "import sys; from nmslab import faces; faces.get_model(sys.argv[1])"
     run("python", "-c", keep, windows_path(face_model))  # or `site` would download it

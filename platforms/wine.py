@@ -113,7 +113,7 @@ def _install() -> None:
     """With Windows' own pip, in an environment that is never activated."""
     if not (SCRIPTS / "pip.exe").exists():
         _call(WINE, PYTHON / "python.exe", "-m", "venv", windows_path(SCRIPTS.parent))
-    pip = WINE, windows_path(SCRIPTS / "python.exe"), "-m", "pip"
+    pip = WINE, windows_path(SCRIPTS / "python.exe"), "-m", "pip", "--quiet"  # it cannot print ő
     with TemporaryDirectory(dir=HOME) as scratch:
         for project in (CLONE, CLONE / "grader"):
             build = sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", scratch

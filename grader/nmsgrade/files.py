@@ -1,10 +1,11 @@
 """Write and move files in the same way on every system."""
 
 import errno
-import hashlib
 import json
 import os
 import re
+import shutil
+import stat
 import sys
 import time
 from collections.abc import Mapping
@@ -29,12 +30,30 @@ Content = TypeVar("Content")
 
 def rename(old: Path, new: Path) -> Path:
     """Rename a path. On Windows it tries again, since a virus scanner or OneDrive may hold it."""
+    _allow_changes(new)
     for pause in PAUSES:
         try:
             return old.replace(new)
         except PermissionError:
             time.sleep(pause)
     return old.replace(new)
+
+
+def remove(path: Path) -> None:
+    """Delete a file, or a folder with all that it holds. It need not exist."""
+    if path.is_dir():
+        for inside in path.rglob("*"):
+            _allow_changes(inside)
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        _allow_changes(path)
+        path.unlink(missing_ok=True)
+
+
+def _allow_changes(path: Path) -> None:
+    """nbgrader's graded notebooks are read-only. Only Windows refuses to replace or delete them."""
+    if sys.platform == "win32" and path.is_file():
+        path.chmod(stat.S_IWRITE)
 
 
 def move_aside(folder: Path, replaced: Path) -> Path:
@@ -93,8 +112,3 @@ def read_json(path: Path, kind: type[Content], advice: str = "Restore it from a 
         return msgspec.json.decode(path.read_bytes() if path.exists() else b"{}", type=kind)
     except (msgspec.DecodeError, UnicodeError):
         raise Refusal(f"{path} is damaged. {advice}.") from None
-
-
-def digest(*parts: bytes) -> str:
-    """A hash of these byte strings."""
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()

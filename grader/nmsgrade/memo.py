@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from nmsgrade.errors import Refusal
-from nmsgrade.files import digest, read_json, write_json
+from nmsgrade.files import read_json, write_json
 from nmsgrade.packages import code_version
+from nmslab.notebooks.digest import digest
 
 
 class Memo:

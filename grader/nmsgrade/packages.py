@@ -12,8 +12,8 @@ from pathlib import Path
 
 import nmslab
 from nmsgrade.errors import Refusal
-from nmsgrade.files import digest
 from nmslab.check import ENTRY_POINT, added_packages
+from nmslab.notebooks.digest import digest
 from nmslab.notebooks.reading import COURSE
 
 LAB = {"nmslab": Path(nmslab.__path__[0]), "nmslab/course": COURSE}  # as its wheel installs it

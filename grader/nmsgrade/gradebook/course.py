@@ -29,12 +29,13 @@ from nmsgrade.authoring.lessons import (
     source_notebooks,
 )
 from nmsgrade.errors import Refusal
-from nmsgrade.files import digest, move_aside, rename, write_json, write_whole
+from nmsgrade.files import move_aside, rename, write_json, write_whole
 from nmsgrade.gradebook.releasing import STEPS
 from nmsgrade.hub import require_private
 from nmsgrade.intake.course_assignment import STUDENT, Assignment, results_folder
 from nmsgrade.memo import Memo
 from nmsgrade.packages import code_version
+from nmslab.notebooks.digest import digest
 from nmslab.notebooks.files import is_litter
 from nmslab.notebooks.reading import read
 from nmslab.notebooks.running.lesson_tests import Lesson

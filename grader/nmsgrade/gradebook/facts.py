@@ -9,6 +9,7 @@ from filelock import FileLock
 from sqlalchemy import select
 
 from nmsgrade.errors import Refusal
+from nmsgrade.files import remove
 from nmsgrade.gradebook import course, database
 from nmsgrade.gradebook.decisions import Decisions
 from nmsgrade.gradebook.ledger import Ledger, transaction
@@ -102,7 +103,7 @@ def _withdraw_submissions(assignment: Assignment, ledger: Ledger) -> None:
         ledger.withdraw(student)
         for lesson in ledger.rows.lessons.keys() - assignment.lessons.keys():
             graded = assignment.folder(assignment.autograded, student)
-            (graded / f"{lesson}.ipynb").unlink(missing_ok=True)
+            remove(graded / f"{lesson}.ipynb")
 
 
 def _refuse_lost_history(results: Path, is_run: bool) -> None:

@@ -1,6 +1,5 @@
 """The one routine that computes everything from the facts. It may be stopped at any moment."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from nmsgrade.authoring.lessons import SOLUTIONS
+from nmsgrade.files import remove
 from nmsgrade.gradebook import grades
 from nmsgrade.gradebook.facts import Facts
 from nmsgrade.gradebook.grades import Grades
@@ -151,5 +151,5 @@ def _show_folders(facts: Facts, roster: Roster, verdicts: dict[str, Judged]) -> 
     submitted.show(facts.history, counting, files, assignment)
     cached = {path.stem for path in (assignment.results / CACHE).glob("[!.]*.json")}
     for student in (cached | {h.student for h in facts.history.index.hand_ins}) - counting.keys():
-        shutil.rmtree(assignment.folder(assignment.autograded, student), ignore_errors=True)
+        remove(assignment.folder(assignment.autograded, student))
         cache.path_of(assignment.results, student).unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from nmsgrade.files import digest
+from nmslab.notebooks.digest import digest
 from nmslab.notebooks.reading import Notebook, Recogniser
 from nmslab.notebooks.running.lesson_tests import Lesson
 

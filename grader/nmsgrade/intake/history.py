@@ -7,13 +7,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from nmsgrade.files import digest, read_json, write_json, write_whole
+from nmsgrade.files import read_json, write_json, write_whole
 from nmsgrade.intake import lms
 from nmsgrade.intake.class_list import Person
 from nmsgrade.intake.course_assignment import HISTORY
 from nmsgrade.intake.names import readable
 from nmsgrade.intake.reading import Problems
 from nmsgrade.intake.students import Submission
+from nmslab.notebooks.digest import digest
 
 INDEX = "hand-ins.json"  # in an assignment's results folder
 

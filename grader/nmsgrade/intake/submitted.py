@@ -7,11 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from nmsgrade.files import digest, move_aside, rename, write_files
+from nmsgrade.files import move_aside, rename, write_files
 from nmsgrade.intake.counting import WorkThatCounts
 from nmsgrade.intake.course_assignment import SECRET, Assignment
 from nmsgrade.intake.history import Arrival, Folder, HandIn, History, content, timestamp_of
 from nmsgrade.intake.layouts import TIMESTAMP, of_submitted
+from nmslab.notebooks.digest import digest
 from nmslab.notebooks.sorting import sort_out
 
 PROBLEMS = "unread.txt"  # tells the instructor why some work could not be read

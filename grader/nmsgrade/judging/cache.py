@@ -6,11 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from nmsgrade.files import digest
 from nmsgrade.intake.course_assignment import CACHE, Assignment
 from nmsgrade.intake.history import Arrival, HandIn
 from nmsgrade.judging.lesson import GradedLesson
 from nmsgrade.judging.results import Answer
+from nmslab.notebooks.digest import digest
 
 
 @dataclass

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from nmsgrade.files import digest
 from nmslab.check.verdict import Verdict
 from nmslab.contracts.lacks import Kind, Lack
+from nmslab.notebooks.digest import digest
 from nmslab.notebooks.running.judge import NEEDED_CELL_FAILS
 from nmslab.text.numbers import count
 

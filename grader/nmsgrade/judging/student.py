@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from nmsgrade.errors import Refusal
-from nmsgrade.files import digest, write_json
+from nmsgrade.files import write_json
 from nmsgrade.intake.counting import WorkThatCounts, work_that_counts
 from nmsgrade.intake.course_assignment import Assignment
 from nmsgrade.intake.history import HandIn
@@ -12,6 +12,7 @@ from nmsgrade.intake.submitted import files_to_show
 from nmsgrade.judging import cache
 from nmsgrade.judging.cache import Judged
 from nmsgrade.judging.lesson import FormgraderNotebook, absent_lesson, grade_lesson
+from nmslab.notebooks.digest import digest
 from nmslab.notebooks.running.worker import Launcher
 
 

@@ -15,8 +15,8 @@ from sqlalchemy.exc import OperationalError
 from tornado import web
 
 from nmsgrade.errors import Refusal
-from nmsgrade.files import digest
 from nmsgrade.marking.session import Request, Session
+from nmslab.notebooks.digest import digest
 
 FIRST_PAGE = "marking"
 FILES = Path(__file__).with_name("static")

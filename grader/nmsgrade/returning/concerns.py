@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 
-from nmsgrade.files import digest
 from nmsgrade.gradebook import lateness, roster
 from nmsgrade.intake.resubmission import is_about_resubmission
 from nmsgrade.judging.results import Answer, Result
@@ -17,6 +16,7 @@ from nmsgrade.returning.similarity.library import LibrarySource
 from nmsgrade.returning.similarity.students import Group, similar_answers
 from nmsgrade.returning.sources import Sources
 from nmsgrade.returning.statistics import Cause, attempted
+from nmslab.notebooks.digest import digest
 
 Rows = dict[Group, list[str]]  # students, and what there is to say about them
 

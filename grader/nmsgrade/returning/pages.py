@@ -8,12 +8,12 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from nmsgrade.files import digest
 from nmsgrade.judging.results import Answer, Result
 from nmsgrade.packages import code_version
 from nmsgrade.returning.grades import number
 from nmsgrade.returning.markdown import as_html
 from nmsgrade.returning.sources import Sources
+from nmslab.notebooks.digest import digest
 from nmslab.text.html import with_code
 from nmslab.text.numbers import count
 

@@ -6,12 +6,13 @@ from dataclasses import asdict, dataclass, field
 from html import escape
 from pathlib import Path
 
-from nmsgrade.files import digest, read_json, write_json
+from nmsgrade.files import read_json, write_json
 from nmsgrade.intake.grade_file import GradeFile, Row
 from nmsgrade.intake.names import folded
 from nmsgrade.intake.worksheet import GRADED, SUBMITTED, Worksheet
 from nmsgrade.judging.results import Result
 from nmsgrade.returning.grades import number
+from nmslab.notebooks.digest import digest
 
 EXPORTED = "exported.json"  # in an assignment's results folder
 NO = re.compile("no|non|não|nu|nein|nee|nei|nej|ne|nie|nem|ei|hayir|нет|ні|не|όχι|لا|לא|否|いいえ")

@@ -1,7 +1,7 @@
 """Each guard, tried on files, processes and loopback servers that the test sets up.
 
 Every attempt is also made without confinement, where it must work: so a pass means the guard held.
-The guards that only Deno has are in `test_deno.py`.
+The guards that only Deno has are in `test_deno_guards.py`.
 """
 
 import inspect

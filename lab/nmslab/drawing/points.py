@@ -22,6 +22,8 @@ PALETTE = np.column_stack(
     [np.interp(range(256), np.linspace(0, 255, len(RAMP)), part) for part in np.transpose(RAMP)]
 )
 
+EDGES = "left", "top", "right", "bottom"  # the order of a point's four distances
+
 
 def heat(scores: Floats, frame: dict[str, float]) -> Markup:
     """Rows of scores from 0 to 1, as coloured cells that fill a frame."""

@@ -5,8 +5,6 @@ from typing import Any
 from nmslab.widgets.base.learner_code import Function, LearnerCode
 from nmslab.widgets.one_by_one.widget import OneByOne, parameters_of
 
-EDGES = "left", "top", "right", "bottom"
-
 
 class PointByPoint(OneByOne):
     """What one function makes of each point, under ground truth that can be dragged.

@@ -7,7 +7,7 @@ from nmslab import forest
 from nmslab.contracts.detector import DECODE_BOXES
 from nmslab.definitions.inputs import Floats, as_choice, as_cutoff
 from nmslab.drawing.markup import BLUE, coordinates
-from nmslab.drawing.points import frames, heat_key, rays
+from nmslab.drawing.points import EDGES, frames, heat_key, rays
 from nmslab.drawing.stage import ON_PHOTO
 from nmslab.drawing.view import View
 from nmslab.scenes import Scene
@@ -25,7 +25,6 @@ from nmslab.widgets.base.controls import (
 from nmslab.widgets.base.learner_code import Function, LearnerCode
 from nmslab.widgets.base.panel import Checked
 from nmslab.widgets.project.photo_map import PhotoMap
-from nmslab.widgets.project.point_by_point import EDGES
 
 SHOWN = {"photo": "Photo", "scores": "Scores", "boxes": "Boxes"}
 REACH = 5  # the browser picks a point from at least so many of the picture's pixels away

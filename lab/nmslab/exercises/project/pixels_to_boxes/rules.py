@@ -7,12 +7,12 @@ from typing import Any
 
 from nmslab.check.rules import Rule
 from nmslab.drawing.markup import coordinates
+from nmslab.drawing.points import EDGES
 from nmslab.exercises.chapter.minimal_code.rules import COMPUTE_IOU_RULES
 from nmslab.exercises.shared.rules import Facts, differs, exact
 from nmslab.exercises.shared.scenes import Box
 from nmslab.scenes import box_name
 from nmslab.training.distances import decode_boxes
-from nmslab.widgets.project.point_by_point import EDGES
 
 
 def _without_its_point(boxes: list[Box], points: list[Box], *_: Any) -> Facts:
