@@ -4,26 +4,14 @@ import sys
 from functools import cache
 from importlib import import_module, invalidate_caches
 from pathlib import Path
-from typing import Any
 from zipfile import ZipFile
 
 HERE = Path(__file__).parent
 
 
-def install() -> None:
-    """Load it before the first completion."""
-    kernels = sys.modules["pyodide_kernel.kernel"].PyodideKernel
-    complete = kernels.complete
-
-    def load_and_complete(kernel: Any, code: str, cursor: int) -> Any:
-        _load()
-        return complete(kernel, code, cursor)
-
-    kernels.complete = load_and_complete
-
-
 @cache
-def _load() -> None:
+def load_jedi() -> None:
+    """Unpack it, and tell IPython that it is there."""
     for wheel in HERE.glob("*.whl"):
         with ZipFile(wheel) as archive:
             archive.extractall(HERE.parent)

@@ -5,26 +5,19 @@ The page (`kernels.js`) sends what has changed there, and gets back what has cha
 
 import json
 import os
-import sys
 from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import Any
 
 DRIVE = Path("/drive")
-stamps: dict[Path, tuple[int, int]] = {}  # of each file, as the page knows it
+REQUEST = "%%nmslab-files\n"  # the first line of a request from the page; JSON follows
+stamps: dict[Path, tuple[int, int]] = {}  # each file's time and size at the last exchange
 
 
-def install() -> None:
-    """Answer a request that carries files in place of code."""
-    kernels = sys.modules["pyodide_kernel.kernel"].PyodideKernel
-    run = kernels.run
-
-    async def run_or_exchange(kernel: Any, code: str) -> Any:
-        if request := kernel.get_parent().get("files"):
-            return {"status": "ok", "files": json.dumps(exchange(**json.loads(request)))}
-        return await run(kernel, code)
-
-    kernels.run = run_or_exchange
+def answer(request: str) -> dict[str, Any]:
+    """The kernel's reply to a request that carries files in place of code."""
+    changes = exchange(**json.loads(request.removeprefix(REQUEST)))
+    return {"status": "ok", "files": json.dumps(changes)}
 
 
 def exchange(folder: str, changes: dict[str, str | None] | None) -> dict[str, str | None]:

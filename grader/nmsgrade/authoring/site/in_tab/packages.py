@@ -19,26 +19,19 @@ ADDRESSES = {
 }
 
 
-def install() -> None:
-    """Load such a package only if its host answers, and explain a missing one in a sentence."""
-    kernels = sys.modules["pyodide_kernel.kernel"]
-    run = kernels.PyodideKernel.run
-
-    async def run_and_explain(kernel: Any, code: str) -> Any:
-        reply = await run(kernel, code)
-        error = getattr(sys, "last_value", None) if reply["status"] == "error" else None
-        if isinstance(error, ModuleNotFoundError) and error.name in ADDRESSES:
-            reply["traceback"] = [
-                f"This site does not include {error.name}: it loads only when a cell says "
-                f"`import {error.name}` and your browser can reach the internet."
-            ]
-        return reply
-
-    kernels.PyodideKernel.run = run_and_explain
-    vars(kernels)["_load_packages_from_imports"] = _load_if_reachable
+def explain_missing(reply: dict[str, Any]) -> dict[str, Any]:
+    """If a cell failed for want of such a package, its reply says so in one sentence."""
+    error = getattr(sys, "last_value", None) if reply["status"] == "error" else None
+    if isinstance(error, ModuleNotFoundError) and error.name in ADDRESSES:
+        reply["traceback"] = [
+            f"This site does not include {error.name}: it loads only when a cell says "
+            f"`import {error.name}` and your browser can reach the internet."
+        ]
+    return reply
 
 
-async def _load_if_reachable(code: str) -> None:
+async def load_if_reachable(code: str) -> None:
+    """Load the packages that a cell imports, but only if their host answers."""
     with suppress(SyntaxError, OSError, JsException):  # the cell itself then says what is wrong
         wanted = [name for name in find_imports(code) if name in ADDRESSES and not find_spec(name)]
         if wanted:

@@ -1,35 +1,50 @@
-// Makes JupyterLite's kernels behave as an installed one does. It has no public way to do this,
-// so the names that start with _ are those of the pinned version.
+// Makes JupyterLite's kernels behave as an installed one does.
 
 import { beside, filesIn, read, write } from "./files.js";
 
+const KERNEL_CLIENT = "@jupyterlite/services-extension:kernel-client"; // the plugin that runs the kernels
+const REQUEST = "%%nmslab-files\n"; // in_tab/files.py answers code that starts with this line
+
+const adapted = new WeakSet();
 let saves = 0; // how often this tab or another has changed a file
 
-export function adaptKernels({ kernels, contents }) {
+/** Adapt the kernels that are running, and each one that starts later. */
+export async function adaptKernels(app) {
+  const { contents } = app.serviceManager;
   const tabs = new BroadcastChannel(import.meta.url);
   tabs.onmessage = () => saves++;
   contents.fileChanged.connect(() => tabs.postMessage(saves++));
 
-  const client = kernels._kernelAPIClient;
-  function adapt(kernel) {
-    goOnPastChecks(kernel);
-    if (!isSecureContext) shareFiles(kernel, contents);
-  }
-  client._kernels.values().forEach(adapt);
-  client.changed.connect((_, { type, newValue }) => type !== "remove" && adapt(newValue));
+  const plugin = app.info.availablePlugins.find(({ id }) => id === KERNEL_CLIENT);
+  const client = await app.resolveRequiredService(plugin.provides);
+  client.changed.connect((_, { newValue }) => adapt(newValue, contents));
+  for (const { id } of await client.listRunning()) adapt(await client.getModel(id), contents);
 }
 
-/** JupyterLite drops the waiting cells after any error, also in a cell that is allowed to raise one. */
-function goOnPastChecks(kernel) {
+/** The one place where a kernel's methods are wrapped. */
+function adapt(kernel, contents) {
+  if (!kernel || adapted.has(kernel)) return;
+  adapted.add(kernel);
   const execute = kernel.executeRequest.bind(kernel);
+  const commMsg = kernel.commMsg.bind(kernel);
+  // Plain HTTP allows no service worker, through which Python reads files. So Python gets a copy.
+  const copy = isSecureContext ? null : copyOfFiles(execute, kernel.location, contents);
+
   kernel.executeRequest = async (request) => {
-    const reply = await execute(request);
+    await copy?.send();
+    const reply = await execute(request).finally(() => copy?.receive());
+    // JupyterLite drops the waiting cells after any error, also in a cell that is allowed to raise one.
     return request.stop_on_error === false ? { ...reply, status: "ok" } : reply;
+  };
+  if (!copy) return;
+  kernel.commMsg = async (message) => {
+    if (copy.isStale()) await copy.send(); // not every time, because a drag sends many messages
+    return commMsg(message).finally(copy.receive);
   };
 }
 
-/** Plain HTTP allows no service worker, through which Python reads files. So it gets a copy. */
-function shareFiles(kernel, contents) {
+/** Python's copy of the files. `send` brings it up to date, and `receive` stores what Python changed. */
+function copyOfFiles(execute, folder, contents) {
   const known = new Map(); // when each file that Python has was last changed
   let seen = -1; // the count of `saves` when the copy was last updated
 
@@ -47,8 +62,7 @@ function shareFiles(kernel, contents) {
   }
 
   async function exchange(changes) {
-    const files = JSON.stringify({ folder: kernel.location, changes });
-    const reply = await kernel._remoteKernel.execute({ code: "" }, { ...kernel.parent, files });
+    const reply = await execute({ code: REQUEST + JSON.stringify({ folder, changes }) });
     return JSON.parse(reply.files);
   }
 
@@ -68,10 +82,9 @@ function shareFiles(kernel, contents) {
     now.forEach((time, path) => known.set(path, time));
   }
 
-  const withFiles = (handle, isStale) => async (message) => {
-    if (isStale()) await send().catch(console.error);
-    return handle(message).finally(() => receive().catch(console.error));
+  return {
+    isStale: () => seen !== saves,
+    send: () => send().catch(console.error),
+    receive: () => receive().catch(console.error),
   };
-  kernel.executeRequest = withFiles(kernel.executeRequest.bind(kernel), () => true);
-  kernel.commMsg = withFiles(kernel.commMsg.bind(kernel), () => seen !== saves); // a drag sends many
 }

@@ -7,7 +7,7 @@ import { guardSaving } from "./tabs.js";
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 while (!window.jupyterapp) await pause(50);
 const app = window.jupyterapp;
-adaptKernels(app.serviceManager);
+await adaptKernels(app);
 const savers = new Map(); // by the context of each open file
 let kept = null; // the request that the browser never clears this storage to make room
 
