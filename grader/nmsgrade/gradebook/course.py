@@ -12,11 +12,10 @@ from pathlib import Path
 
 import msgspec
 import nbformat
-from alembic.script import ScriptDirectory
 from filelock import FileLock
-from nbgrader import api, dbutil
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, PyFileConfigLoader
 
 from nmsgrade.authoring.editions import as_bytes, released
@@ -31,6 +30,7 @@ from nmsgrade.authoring.lessons import (
 from nmsgrade.errors import Refusal
 from nmsgrade.files import digest, move_aside, rename, write_json, write_whole
 from nmsgrade.gradebook.releasing import STEPS
+from nmsgrade.gradebook.schema_version import stamp_if_new
 from nmsgrade.hub import require_private
 from nmsgrade.intake.course_assignment import STUDENT, Assignment, results_folder
 from nmsgrade.memo import Memo
@@ -38,10 +38,6 @@ from nmsgrade.packages import code_version
 from nmslab.notebooks.files import is_litter
 from nmslab.notebooks.reading import read
 from nmslab.notebooks.running.lesson_tests import Lesson
-
-# For this, nbgrader runs `alembic`, which may not be on the PATH. It also writes its own folder's
-# name in Windows' code page, which may lack a letter of the user's name.
-api.get_alembic_version = lambda: ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
 
 FORMAT = 3  # of a course directory; migration.py converts older ones
 SETTINGS = "nmsgrade.json"
@@ -89,8 +85,11 @@ def init(directory: Path, solutions: Path = SOLUTIONS, own: Path | None = None) 
 def begin(
     directory: Path, solutions: Path = SOLUTIONS, own: Path | None = None, also_graded: bool = False
 ) -> list[str]:
-    """As `init`, but it leaves the gradebook alone. Lessons that were graded may have been edited,
-    so it does not put ours in their place."""
+    """Add the missing settings and source folders, without touching the gradebook.
+
+    If an assignment has results but no source, its lessons may have been edited. So ours are put
+    in their place only with `also_graded`.
+    """
     lessons = _lessons(solutions, own)
     directory.mkdir(mode=0o700, parents=True, exist_ok=True)
     require_private(directory)
@@ -154,7 +153,7 @@ def source_folder(directory: Path) -> Path:
 
 
 def _lessons(*folders: Path | None) -> dict[str, list[Path]]:
-    """Each assignment's lessons, from each folder in turn."""
+    """The lesson files of each assignment, in the order of the folders."""
     lessons: dict[str, list[Path]] = {}
     for folder in filter(None, folders):
         require_private(folder)
@@ -167,7 +166,7 @@ def _lessons(*folders: Path | None) -> dict[str, list[Path]]:
 
 
 def _notebooks(lessons: list[Path], secret: str) -> dict[str, bytes]:
-    """Of two lessons with one name, the later counts."""
+    """The solved notebooks, by file name. If two lessons share a name, the later one counts."""
     seed_of = partial(_seed, secret)
     return {
         f"{path.stem}.ipynb": as_bytes(solved_notebook(path, path.parents[1], seed_of))
@@ -187,18 +186,19 @@ def _draft(source: Path, lessons: list[Path], secret: str) -> Path:
 
 def release(directory: Path, assignment: str) -> None:
     """`nbgrader generate_assignment`: write release/, and enter the cells in the gradebook."""
-    course, quiet = (
-        nbgrader_settings(directory, assignment),
-        logging.Logger("nbgrader", logging.ERROR),
-    )
+    course = nbgrader_settings(directory, assignment)
+    quiet = logging.Logger("nbgrader", logging.ERROR)
     try:
+        stamp_if_new(course.db_url)
         GenerateAssignment(course, preprocessors=STEPS, force=True, log=quiet).start()
+    except DatabaseError as error:
+        raise Refusal(f"The gradebook of {directory} cannot be used: {error.orig}.") from None
     except NbGraderException:
         raise Refusal(f"nbgrader cannot release {assignment}, for the reason above.") from None
 
 
 def own_settings(directory: Path) -> Settings:
-    """Refuses a directory that this nmsgrade cannot work in."""
+    """Read nmsgrade.json. Refuses a directory that this nmsgrade cannot work in."""
     path = directory / SETTINGS
     try:
         found = msgspec.json.decode(path.read_bytes(), type=Settings)

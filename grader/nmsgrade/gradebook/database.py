@@ -11,6 +11,7 @@ from sqlalchemy.exc import DatabaseError
 from nmsgrade.errors import Refusal
 from nmsgrade.gradebook.course import nbgrader_settings
 from nmsgrade.gradebook.rows import OURS
+from nmsgrade.gradebook.schema_version import stamp_if_new
 
 
 @contextmanager
@@ -18,6 +19,7 @@ def opened(directory: Path) -> Iterator[api.Gradebook]:
     """The course's gradebook. One that does not exist is made."""
     course = nbgrader_settings(directory)
     try:
+        stamp_if_new(course.db_url)
         with api.Gradebook(course.db_url, course.course_id) as book:
             yield book
     except DatabaseError as error:
@@ -25,7 +27,7 @@ def opened(directory: Path) -> Iterator[api.Gradebook]:
 
 
 def refuse_lost(directory: Path, names: set[str], present: Select[tuple[str]]) -> None:
-    """`present` finds the assignments that the gradebook has. It must have these."""
+    """Refuse a gradebook that lacks one of these assignments. `present` selects those it has."""
     url = make_url(nbgrader_settings(directory).db_url)
     if names and (url.get_backend_name() != "sqlite" or Path(url.database or "").exists()):
         with opened(directory) as book:
