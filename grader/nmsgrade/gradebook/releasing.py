@@ -12,15 +12,15 @@ class SaveReweighted(SaveCells):
     """Enters the cells in the gradebook. If their points change, marks keep their share of them."""
 
     def _create_notebook(self, nb: NotebookNode) -> None:
-        """In one transaction. nbgrader would commit each cell, and wait for the disk each time."""
+        """The points and the marks change in one transaction. nbgrader would commit each cell."""
         book: api.Gradebook = self.gradebook
-        with transaction(book, self.assignment_id) as ledger:
-            commit, book.db.commit = book.db.commit, book.db.flush
-            try:
+        book.db.remove()
+        with book.engine.begin() as connection:
+            # A session that joins a connection's transaction leaves the commit to that connection.
+            book.db.configure(bind=connection)
+            with transaction(book, self.assignment_id) as ledger:
                 super()._create_notebook(nb)
-            finally:
-                book.db.commit = commit
-            ledger.rows.read_cells()
+                ledger.rows.read_cells()
 
 
 STEPS = [SaveReweighted if step is SaveCells else step for step in editions.STEPS]
