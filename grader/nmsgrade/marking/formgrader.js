@@ -78,7 +78,7 @@ function showPenalties(penalties) {
     afterRender(View, (row, one) => deduct(row, one, one.student, one.name));
 }
 
-/** In place of "None", where nbgrader has no timestamp. */
+/** Where nbgrader has no timestamp, show when Moodle saved the work, and not "None". */
 function showTimes(times) {
   afterRender(window.SubmissionUI, (row, { student, timestamp }) => {
     if (timestamp) return;
@@ -88,7 +88,7 @@ function showTimes(times) {
   });
 }
 
-/** In place of Formgrader's own, which count work that has no score as 0. */
+/** Show our averages. Formgrader's own count work that has no score as 0. */
 function showAverages(averages) {
   const View = window.NotebookUI ?? window.AssignmentUI;
   const render = View.prototype.render;

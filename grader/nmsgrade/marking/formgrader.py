@@ -1,7 +1,7 @@
 """Fit nbgrader's Formgrader to this course: offline, with students' text as text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -11,7 +11,7 @@ from jinja2 import ChoiceLoader, DictLoader, PrefixLoader, pass_context
 from jupyter_server.serverapp import ServerApp
 from markupsafe import Markup, escape
 from nbgrader.apps.api import NbGraderAPI
-from nbgrader.server_extensions.formgrader.base import BaseHandler
+from tornado.web import RequestHandler
 
 from nmsgrade.gradebook.database import opened
 from nmsgrade.gradebook.grades import as_they_stand
@@ -58,7 +58,7 @@ def fit_formgrader(server: ServerApp, directory: Path) -> None:
     settings = server.web_app.settings
     if "nbgrader_formgrader" not in settings:  # the user has turned it off
         return
-    # Each request looks for an exchange, which most courses do without.
+    # Each request would warn that there is no exchange, but most courses need none.
     server.log.addFilter(lambda record: not str(record.msg).startswith("Unwritable directory"))
     formgrader = settings["nbgrader_formgrader"]
     formgrader.debug = False  # or it warns that it cannot show our configuration
@@ -78,7 +78,8 @@ def fit_formgrader(server: ServerApp, directory: Path) -> None:
     notebooks.register_preprocessor(_escape_names, enabled=True)
     notebooks.environment.globals["course_facts"] = facts
 
-    BaseHandler.on_finish = _forget_marks
+    # Tornado calls this function at the end of every request.
+    settings["log_function"] = partial(_end_request, settings["log_function"])
 
 
 def _course_facts(directory: Path, has_exchange: bool, assignment: str) -> dict[str, Any]:
@@ -117,7 +118,7 @@ def _times(directory: Path, assignment: str) -> dict[str, dict[str, str]]:
 
 
 def _averages(directory: Path, assignment: str) -> dict[str, dict[str, float | None]]:
-    """Of each assignment, or of each lesson of one. Work that has no score is left out."""
+    """The averages of each assignment, or of one assignment's lessons, without unscored work."""
     graded = graded_assignments(directory)
     if not assignment:
         spreads = {name: spread(as_they_stand(directory, name).hand_ins) for name in graded}
@@ -152,7 +153,7 @@ def _unscored(directory: Path, assignment: str) -> Iterable[dict[str, Any]]:
 
 
 def _as_text(value: object) -> object:
-    """Formgrader puts ids both in HTML and in scripts' strings, where O'Neil must stay as it is."""
+    """Escape a value for HTML, but keep apostrophes: scripts also read ids, such as O'Neil."""
     if isinstance(value, Markup) or not isinstance(value, str):
         return value
     return re.sub(r'[<>"\\]', lambda match: f"&#{ord(match[0])};", value)
@@ -167,7 +168,7 @@ def _escape_names(notebook: Any, resources: dict[str, Any]) -> tuple[Any, dict[s
 
 @pass_context
 def _markdown(context: Any, source: str) -> str:
-    """The lesson's own text loses its folds, and its links, which lead nowhere from here."""
+    """A cell as HTML. The lesson's text is shown unfolded, and without its links to other pages."""
     if not context["cell"]["metadata"].get("nbgrader", {}).get("solution"):
         source = re.sub(r"</?(details|summary)>", "", source)
         source = re.sub(r"(?<![!\w])\[([^][]+)\]\([^()\s]+\)", r"\1", source)
@@ -175,7 +176,8 @@ def _markdown(context: Any, source: str) -> str:
     return str(as_html(source, picture_urls(cell)))
 
 
-def _forget_marks(handler: BaseHandler) -> None:
-    """Formgrader keeps the rows that it has read, but the marking page and a run change them."""
+def _end_request(log: Callable[[RequestHandler], None], handler: RequestHandler) -> None:
+    """Make Formgrader forget the rows that it has read. The marking page and a run change them."""
     if book := handler.settings["nbgrader_gradebook"]:
         book.db.rollback()
+    log(handler)
