@@ -1,8 +1,13 @@
-"""Make nbgrader's autograde and feedback, as commands and as Formgrader's buttons, use nmsgrade.
+"""Make nbgrader's commands and Formgrader's buttons use nmsgrade.
 
-nbgrader has no setting for this: its hooks cannot fail a run, its preprocessors never see a
-renamed or damaged notebook, and its feedback shows 0 for work that has no score yet. So a course's
-nbgrader_config.py calls `grade_confined()`.
+A course's nbgrader_config.py calls `grade_confined()`, which replaces five of nbgrader's methods.
+
+nbgrader has no setting for autograde and feedback: its hooks cannot fail a run, its preprocessors
+never see a renamed or damaged notebook, and its feedback shows 0 for work that has no score yet.
+
+It has settings for the other three, but each names a single class. Ours would displace a plugin
+that a hub has set. And a plugin that an instructor derives from nbgrader's class would displace
+ours, so that forged work would be collected.
 """
 
 import glob
@@ -45,12 +50,15 @@ def grade_confined() -> None:
 
 
 def _is_ours(course: CourseDirectory) -> bool:
-    """One Jupyter server may serve other courses too."""
+    """Whether nmsgrade made this course. One Jupyter server may serve other courses too."""
     return Path(course.root, SETTINGS).exists()
 
 
 def _find_honest_submissions(self: ExchangeCollect) -> None:
-    """nbgrader would only warn. The forger would then get the other student's feedback."""
+    """Set aside work that was submitted under another student's name, and then find the rest.
+
+    nbgrader would only warn, and the forger would then get that student's feedback.
+    """
     if _is_ours(self.coursedir) and self.check_owner:
         for folder in set_aside_forged(Path(self.root, self.coursedir.course_id, "inbound")):
             self.log.warning("Submitted under another student's name, so left out: %s", folder)
@@ -74,7 +82,7 @@ def _generate_feedback(self: GenerateFeedback) -> None:
 
 
 def _write_feedback(self: BaseConverter | ExchangeReleaseFeedback) -> dict[str, Path]:
-    """Put the page of this moment where nbgrader looks for it. Returns each student's folder."""
+    """Write up-to-date feedback where nbgrader looks for it. Returns each student's folder."""
     course, name = self.coursedir, self.coursedir.assignment_id
     _nmsgrade(self, "report", "--", name)
     results = results_folder(Path(course.root), name)
@@ -97,7 +105,7 @@ def _write_feedback(self: BaseConverter | ExchangeReleaseFeedback) -> dict[str, 
 
 
 def _feedback_files(page: bytes, hand_ins: list[HandIn], results: Path) -> dict[str, bytes]:
-    """For the newest hand-in that came through the exchange, if any did.
+    """The files that release the page for the newest hand-in from the exchange, if there is one.
 
     A student fetches feedback by the names that they gave their notebooks, so each gets the page.
     """
@@ -135,8 +143,7 @@ def _export(self: CsvExportPlugin, gradebook: Gradebook) -> None:
     migrate_and_check(Path(course.root))
     for name in graded_assignments(Path(course.root)):
         _nmsgrade(self.parent, "report", "--", name)
-    _write_csv(self, gradebook)
-    nbgrader_csv.correct(Path(self.to or "grades.csv"), Path(course.root))
+    nbgrader_csv.write(self, gradebook, Path(course.root))
 
 
 def _nmsgrade(self: Any, command: str, *arguments: str) -> None:
