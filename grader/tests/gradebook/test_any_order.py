@@ -21,11 +21,12 @@ from stopping import stopped_at
 
 from nmsgrade.cli import main
 from nmsgrade.gradebook import course as courses
-from nmsgrade.gradebook import database, update
+from nmsgrade.gradebook import database
 from nmsgrade.gradebook.grades import as_they_stand
-from nmsgrade.judging.student import judge_student
 from nmsgrade.marking.session import Request, Session
 from nmsgrade.marking.sheet import Question
+
+pytestmark = pytest.mark.usefixtures("without_pool")
 
 NAME, CELLS = "tiny", {CODE: "test_number", TEXT: "reason"}
 IN_MOODLE = ["Ada_1", "Bo_2", "Cy_3"]
@@ -329,12 +330,7 @@ STEPS = DOWNLOADS + DECISIONS + 2 * MERGES + 3 * BY_HAND + EDITS + RESULTS
 @pytest.mark.parametrize(
     "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 40))]
 )
-def test_grades_are_those_of_the_model(seed, tmp_path, landlock, monkeypatch):
-    def judge_here(work, assignment, confined, private, jobs, retry):
-        for student, hand_ins in work.items():
-            yield student, judge_student(student, hand_ins, assignment, lambda: landlock, retry)
-
-    monkeypatch.setattr(update, "judge_students", judge_here)
+def test_grades_are_those_of_the_model(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(courses, "begin", lambda _: None)  # it would add the whole course
     term = Term(tmp_path, chance := Random(seed))
     for step in [Term.download, *chance.choices(STEPS, k=80), Term.undo_everything, Term.report]:

@@ -14,6 +14,8 @@ from downloads import ASSIGNMENT, canvas, packed, saved
 from nmsgrade.gradebook import database, times
 from nmsgrade.gradebook.grades import as_they_stand
 
+pytestmark = pytest.mark.usefixtures("without_pool")
+
 F2, F3 = "F2_ap_invariance.ipynb", "F3_soft_nms.ipynb"
 PROOF = "invariance_proof", "F2_ap_invariance", ASSIGNMENT
 DUE = "2026-03-02 18:00", "--timezone=Europe/Budapest"

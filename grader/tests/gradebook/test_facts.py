@@ -12,6 +12,8 @@ from terms import PROOF
 
 from nmsgrade.gradebook import database, update
 
+pytestmark = pytest.mark.usefixtures("without_pool")
+
 F2, F3 = "F2_ap_invariance.ipynb", "F3_soft_nms.ipynb"
 
 

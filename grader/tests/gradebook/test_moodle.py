@@ -8,6 +8,8 @@ import pytest
 from downloads import moodle
 from worksheets import real
 
+pytestmark = pytest.mark.usefixtures("without_pool")
+
 F3 = "F3_soft_nms.ipynb"
 WHOLE, PART = 88, 30  # per cent, of the automatic points that the two hand-ins earn
 PLAIN = {

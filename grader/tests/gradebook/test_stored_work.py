@@ -26,6 +26,8 @@ from nmslab.cli import main as nmslab
 from nmslab.notebooks.plan import plan
 from nmslab.notebooks.reading import installed_lessons, lessons_in
 
+pytestmark = pytest.mark.usefixtures("without_pool")
+
 EXERCISES = "2-exercises"
 LMS_FILES = {  # of format 1, each with its grade column left empty; then whose grade the row gets
     EXERCISES: (

@@ -15,6 +15,8 @@ from downloads import ASSIGNMENT, moodle, packed, saved
 from nmsgrade.cli import main
 from nmsgrade.gradebook import database
 
+pytestmark = pytest.mark.usefixtures("without_pool")
+
 F2, F3 = "F2_ap_invariance.ipynb", "F3_soft_nms.ipynb"
 PROOF = "invariance_proof", "F2_ap_invariance", ASSIGNMENT
 OTHER_ASSIGNMENT = {"work.ipynb": edits.as_file(edits.solved())}

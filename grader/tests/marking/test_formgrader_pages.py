@@ -20,6 +20,8 @@ from nmsgrade.gradebook import database
 from nmsgrade.marking.formgrader import _times
 from nmsgrade.marking.page import FIRST_PAGE
 
+pytestmark = pytest.mark.usefixtures("without_pool")
+
 ASSIGNMENT, LESSON, WRITTEN = "2-exercises", "F1_degenerate_iou", "why_half_open"
 PIXEL = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
 NAME = "<img class=theirs src=x>"

@@ -20,6 +20,8 @@ from nmsgrade.marking.session import Request, Session
 from nmsgrade.marking.sheet import Question
 from nmsgrade.returning.publish import report
 
+pytestmark = pytest.mark.usefixtures("without_pool")
+
 PROOF = ASSIGNMENT, LESSON, CELL = Question("2-exercises", "F2_ap_invariance", "invariance_proof")
 
 

@@ -17,6 +17,8 @@ from nmsgrade.cli import main
 from nmsgrade.gradebook import database
 from nmsgrade.gradebook.grades import as_they_stand
 
+pytestmark = pytest.mark.usefixtures("without_pool")
+
 ASSIGNMENT, LESSON, CELL = "2-exercises", "F2_ap_invariance", "invariance_proof"
 Image.new("RGB", (90, 40), "teal").save(FILE := io.BytesIO(), "png")
 PICTURE = {"a.png": f"data:image/png;base64,{base64.b64encode(FILE.getvalue()).decode()}"}

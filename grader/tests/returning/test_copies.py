@@ -18,6 +18,8 @@ from nmsgrade.judging.needs import needed_code
 from nmslab.notebooks.reading import read
 from nmslab.notebooks.sorting import sort_out
 
+pytestmark = pytest.mark.usefixtures("without_pool")
+
 ASSIGNMENT = "1-chapter"
 CODE, IMAGES, BY_HAND, LAB = "04_minimal_code", "05_many_images", "03_hand_derivations", "06_lab"
 SAME, LIBRARY = "Nearly the same answers", "Close to the library's source"

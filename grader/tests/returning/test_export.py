@@ -154,6 +154,7 @@ def test_other_files_are_refused(fill, data):
         fill(data, [result()])
 
 
+@pytest.mark.usefixtures("without_pool")
 def test_the_command_exports_marks_from_the_gradebook(term, course, tmp_path, capsys):
     lesson = (course / "release/2-exercises/F3_soft_nms.ipynb").read_bytes()
     term.run(1, **{"Győző Kiss_12": {"a.ipynb": lesson}})

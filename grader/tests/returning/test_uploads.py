@@ -171,6 +171,7 @@ def test_a_group_assignment_gets_no_zip(upload):
     assert rows[1][4] == "75.00" and not pages and "by hand" in said
 
 
+@pytest.mark.usefixtures("without_pool")
 def test_canvas_feedback_is_a_file_of_the_latest_submission(term, course, tmp_path):
     lesson = (course / "release/2-exercises/F3_soft_nms.ipynb").read_bytes()
     newer = {"notes.pdf": b"", "work.zip": downloads.zipped({"a.ipynb": lesson}, 2)}
