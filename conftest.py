@@ -40,6 +40,11 @@ def pytest_addoption(parser):
     parser.addoption("--lesson", type=lesson_called, help="run only the tests of this lesson")
 
 
+def pytest_configure(config):
+    """The workers take the files in their order, since the files of a folder share fixtures."""
+    config.option.loadscopereorder = False
+
+
 @pytest.hookimpl(tryfirst=True)  # before `-m` reads the marks
 def pytest_collection_modifyitems(config, items):
     if lesson := config.getoption("lesson"):

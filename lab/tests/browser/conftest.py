@@ -5,25 +5,32 @@ from browser.driver import Notebook, blank_notebook, chromium, jupyterlab
 from browser.lesson import OpenLesson
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def shared_jupyterlab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
     with jupyterlab(folder) as server:
         yield folder, server
 
 
+@pytest.fixture(scope="package")
+def shared_page(shared_jupyterlab):
+    """JupyterLab in Chromium. It takes seconds to load, so the files of this folder share it."""
+    folder, server = shared_jupyterlab
+    blank_notebook(folder / "first.ipynb")
+    with chromium() as browser:
+        yield Notebook(browser.new_page(has_touch=True), server, "first.ipynb")
+
+
 @pytest.fixture(scope="module")
-def open_notebook(shared_jupyterlab, request):
-    """A notebook of three empty cells, open in JupyterLab in Chromium, with a kernel of its own."""
-    (folder, server), name = shared_jupyterlab, request.path.stem
+def open_notebook(shared_jupyterlab, shared_page, request):
+    """A notebook of three empty cells, open in that page, with a kernel of its own."""
+    folder, name = shared_jupyterlab[0], request.path.stem
     (folder / name).mkdir()
     blank_notebook(folder / name / "blank.ipynb")
-    with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 1200}, has_touch=True)
-        notebook = Notebook(page, server, f"{name}/blank.ipynb")
-        notebook.run(0, "import time, nmslab\nfrom nmslab import scenes, widgets")
-        yield notebook
-        page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+    shared_page.page.set_viewport_size({"width": 1280, "height": 1200})
+    shared_page.switch_to(f"{name}/blank.ipynb")
+    shared_page.run(0, "import time, nmslab\nfrom nmslab import scenes, widgets")
+    return shared_page
 
 
 @pytest.fixture

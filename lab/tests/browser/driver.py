@@ -13,13 +13,28 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 60  # seconds
+IS_READY = "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
+_running = []  # a thread can have only one Playwright
+
+
+@contextmanager
+def _playwright():
+    if _running:
+        yield _running[0]
+        return
+    with sync_playwright() as playwright:
+        _running.append(playwright)
+        try:
+            yield playwright
+        finally:
+            _running.clear()
 
 
 @contextmanager
 def chromium(*args):
     """The Chromium on the PATH, or else Playwright's own."""
     expect.set_options(timeout=PATIENCE * 1000)
-    with sync_playwright() as playwright:
+    with _playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=args)
         yield browser
         browser.close()
@@ -70,10 +85,19 @@ class Notebook:
         self.page, (address, token) = page, server
         page.set_default_timeout(PATIENCE * 1000)
         page.goto(f"{address}lab/tree/{path}?token={token}&reset")
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
-        )
+        page.wait_for_function(IS_READY)
         page.locator("#jupyterlab-splash").wait_for(state="detached")
+
+    def switch_to(self, path):
+        """End this notebook's kernel, and open another notebook in its place."""
+        self.page.evaluate(
+            """async () => {
+                await jupyterapp.serviceManager.sessions.shutdownAll();
+                for (const tab of [...jupyterapp.shell.widgets("main")]) tab.dispose();
+            }"""
+        )
+        self.command("docmanager:open", path=path)
+        self.page.wait_for_function(IS_READY)
 
     def command(self, name, **args):
         """Run one of JupyterLab's commands to its end."""

@@ -118,12 +118,22 @@ def test_a_dragged_box_follows_the_pointer_before_python_answers(notebook):
     assert [frame["x"], frame["y"]] == pytest.approx(corner, abs=3)
 
 
-def test_a_narrow_dark_workbench_fits_names_its_controls_and_needs_no_network(notebook):
-    page, requests = notebook.page, []
-    page.on("request", lambda request: requests.append(request.url))
-    notebook.command("apputils:change-theme", theme="JupyterLab Dark")
-    page.locator('body[data-jp-theme-light="false"]').wait_for(state="attached")
-    page.locator("#jupyterlab-splash").wait_for(state="detached")
+def change_theme(notebook, name):
+    notebook.command("apputils:change-theme", theme=name)
+    notebook.page.locator(f'body[data-jp-theme-name="{name}"]').wait_for(state="attached")
+    notebook.page.locator("#jupyterlab-splash").wait_for(state="detached")
+
+
+@pytest.fixture
+def dark(notebook):
+    change_theme(notebook, "JupyterLab Dark")
+    yield
+    change_theme(notebook, "JupyterLab Light")
+
+
+def test_a_narrow_dark_workbench_fits_names_its_controls_and_needs_no_network(notebook, dark):
+    requests = []
+    notebook.page.on("request", lambda request: requests.append(request.url))
     panel = notebook.show(
         "import ipywidgets\n"
         "ipywidgets.VBox([widgets.Workbench(scenes.photo('astronaut'))], layout={'width': '400px'})"
