@@ -37,7 +37,8 @@ def test_the_cap_is_a_rule_of_ap_alone():
     corners = np.mgrid[0:20, 0:15].reshape(2, -1).T * 20
     truth = BoxTable(np.c_[corners, corners + 15], [1] * 300, [1] * 300)
     found = truth.but(scores=np.linspace(0.01, 1, 300))
-    result = nmslab.evaluate(truth, found)
+    with pytest.warns(UserWarning, match="only the best 100 detections"):
+        result = nmslab.evaluate(truth, found)
     assert result.mean_ap == pytest.approx(34 / 101)
     assert not any(result.errors().counts.values())
     assert (result.best_threshold().misses, result.worst_images()) == (0, [])

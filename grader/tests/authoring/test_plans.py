@@ -42,7 +42,7 @@ def test_the_welcome_page_has_the_manuals_plans():
     assert plans(WELCOME) == expected and len(expected) == 3
 
 
-@pytest.mark.parametrize(("plan", "hours"), zip(plans(MANUAL), [3, 12, None], strict=True))
+@pytest.mark.parametrize(("plan", "hours"), list(zip(plans(MANUAL), [3, 12, None], strict=True)))
 def test_a_plan_adds_up_and_drills_only_what_it_has_taught(plan, hours):
     taught, scenes = [], []
     for shown, lessons, minutes, drills, _ in plan:

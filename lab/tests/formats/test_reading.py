@@ -52,6 +52,7 @@ def test_every_pairing(files, truth, found, windows):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.filterwarnings("ignore:.* are exact copies", "ignore:The score is near 0")
 def test_coco_files_give_pycocotools_numbers(files, seed):
     columns = tie_heavy(seed) if seed else realistic(images=30)
     paths = map(files.write, ["truth.json", "found.json"], as_json(*columns))
@@ -59,6 +60,7 @@ def test_coco_files_give_pycocotools_numbers(files, seed):
 
 
 @pytest.mark.parametrize("extra", [[{"a": 1}, {"b": 2}] * 9, "}, {" * 40, {"counts": "a\\"}])
+@pytest.mark.filterwarnings("ignore:.* are exact copies")
 def test_a_long_list_is_read_whole_whatever_its_extra_keys_hold(files, extra):
     records = [record | {"extra": extra} for record in files.records(files.found)] * 30
     _, found = load(files.coco("truth.json", files.truth), files.write("found.json", records))

@@ -143,6 +143,7 @@ def test_mixed_up_tables(changes, message):
 
 @pytest.mark.parametrize("images", [1, 2, 5, 40])
 @pytest.mark.parametrize("classes", [1, 2, 3, 80])
+@pytest.mark.filterwarnings("ignore:All the detections .* have one class")
 def test_a_bad_detector_is_no_mix_up(images, classes):
     for seed in range(8):
         rng = np.random.default_rng(seed)
@@ -175,6 +176,7 @@ def test_one_class_under_two_names(files):
         load(truth, files.text("found", files.found), box_format="xyxy")
 
 
+@pytest.mark.filterwarnings("ignore:.* are exact copies")
 def test_two_folders_of_corners_are_not_read_as_centres(files):
     sources = [
         files.write(f"{side}/a.txt", f"0 {score} .1 .2 .8 .9\n" * 3).parent
