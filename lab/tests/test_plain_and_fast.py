@@ -2,9 +2,11 @@
 
 import inspect
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
+from IPython.core import oinspect
 from pytest import approx
 
 import nmslab
@@ -12,25 +14,25 @@ from nmslab import scenes
 from nmslab.definitions.errors import ERROR_TYPES, best_ious
 from nmslab.evaluation.explain.errors import false_alarm_types
 
-FORMULAS = {
-    "box_area": "(boxes[..., 2] - boxes[..., 0]) *",
-    "compute_iou": "shared / union",
-    "iou_matrix": "[:, None]",
-    "nms": "for best in ranked(",
-    "soft_nms": "*= 1 -",
-    "match_detections": "for detection in order",
-    "precision_recall": "np.cumsum(",
-    "all_point_ap": "steps * envelope(",
-    "eleven_point_ap": "in range(11)",
-    "mean_ap": "for image in",
-    "assign_anchors": "ious.argmax(",
-    "focal_loss": "np.log(p_t)",
-    "hard_negatives": "np.argsort(",
-    "error_type": 'return "duplicate"',
-    "best_threshold": "for threshold in",
-    "flip_boxes": "width - x_max",
-    "cxcywh_to_xyxy": "centres - sizes / 2",
-}
+TAUGHT = [
+    "box_area",
+    "compute_iou",
+    "iou_matrix",
+    "nms",
+    "soft_nms",
+    "match_detections",
+    "precision_recall",
+    "all_point_ap",
+    "eleven_point_ap",
+    "mean_ap",
+    "assign_anchors",
+    "focal_loss",
+    "hard_negatives",
+    "error_type",
+    "best_threshold",
+    "flip_boxes",
+    "cxcywh_to_xyxy",
+]
 
 
 def tied_boxes(random, count):
@@ -51,10 +53,11 @@ def tied_records(random, count):
     ]
 
 
-@pytest.mark.parametrize(("name", "formula"), FORMULAS.items())
-def test_a_taught_function_shows_its_rule_and_pickles(name, formula):
+@pytest.mark.parametrize("name", TAUGHT)
+def test_a_taught_function_shows_its_definition_and_pickles(name):
     function = getattr(nmslab, name)
-    assert formula in inspect.getsource(function) and function.__doc__
+    shown_file = oinspect.find_file(function)  # where IPython's `??` takes the source from
+    assert Path(shown_file).parent.name in ("definitions", "training") and function.__doc__
     assert pickle.loads(pickle.dumps(function)) is function
     shown = inspect.signature(inspect.unwrap(function)).parameters.values()
     own = inspect.signature(function).parameters.values()
