@@ -45,7 +45,7 @@ def paired(ours: dict[int, str], theirs: dict[int, str], *sources: str) -> dict[
         keys = [{"/".join(parts[-depth:]): old for old, parts in side.items()} for side in sides]
         if all(len(key) == len(side) for key, side in zip(keys, sides, strict=True)):
             return {old: keys[0][key] for key, old in keys[1].items() if key in keys[0]}
-    at = int(len(keys[0]) == len(ours))
+    at = 1 if len(keys[0]) == len(ours) else 0  # the side that has a name twice
     name, count = Counter("/".join(p[-depth:]) for p in sides[at].values()).most_common(1)[0]
     raise ValueError(
         f"{sources[at]} has {count} images called {name!r}, and {sources[1 - at]} does not say "

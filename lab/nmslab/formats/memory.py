@@ -129,7 +129,8 @@ def _per_image(
 
 def _page(image: Any, place: str, scored: bool) -> dict[str, Any]:
     """The columns of one image."""
-    for key in ("boxes", "labels", "scores")[: 2 + scored]:
+    keys = ("boxes", "labels", "scores") if scored else ("boxes", "labels")
+    for key in keys:
         if not isinstance(image, Mapping) or key not in image:
             cause = " Are the two arguments swapped?" if key == "scores" else ""
             raise ValueError(f"{place} should be a dict with {key!r}.{cause}")

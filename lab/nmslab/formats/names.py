@@ -87,7 +87,8 @@ def folders_near(folder: Path) -> list[Path]:
     """A folder of labels, and those above it up to the root of its data set."""
     folder = folder.absolute()
     in_a_tree = "labels" in folder.parts[-2:]  # labels/val, or valid/labels
-    return [folder, *folder.parents[: 1 + in_a_tree]]
+    levels = 2 if in_a_tree else 1
+    return [folder, *folder.parents[:levels]]
 
 
 def keypoint_count(*paths: Path) -> int:

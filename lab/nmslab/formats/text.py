@@ -136,11 +136,12 @@ def _parsed(
     lines: list[str], scored: bool, place: Place, settings: list[Path]
 ) -> tuple[NDArray[np.int64], dict[int, str], Floats]:
     """Each line's class, the classes' names unless they are numbers, and each line's values."""
+    count = 5 if scored else 4  # the numbers after the class
     if not lines:
-        return np.zeros(0, np.int64), {}, np.zeros((0, 4 + scored))
+        return np.zeros(0, np.int64), {}, np.zeros((0, count))
     with suppress(ValueError):  # mostly, every line is a class's number and a box
         rows = np.asfortranarray(np.loadtxt(lines, comments=None, ndmin=2))
-        if rows.shape == (len(lines), 5 + scored) and all(
+        if rows.shape == (len(lines), 1 + count) and all(
             map(is_index, map(str, np.unique(rows[:, 0])))
         ):
             return rows[:, 0].astype(np.int64), {}, rows[:, 1:]
@@ -152,7 +153,7 @@ def _split(
     lines: list[str], scored: bool, place: Place, settings: list[Path]
 ) -> tuple[list[str], Floats]:
     """Each line's class and numbers. They are counted from its end: a name may have spaces."""
-    count = 4 + scored
+    count = 5 if scored else 4
     try:
         values = np.loadtxt(lines, usecols=range(-count, 0), comments=None, ndmin=2)
         labels = [line.rsplit(None, count)[-count - 1] for line in lines]
@@ -163,7 +164,7 @@ def _split(
         keypoints = keypoint_count(*settings)
         rows = [row for row, label in enumerate(labels) if label in longer]
         sample = [lines[row].split()[1:] for row in rows[:: len(rows) // 200 + 1]]
-        points = [words[: len(words) - scored] for words in sample]
+        points = [words[:-1] if scored else words for words in sample]
         known = len(points[0]) in _pose_lengths(keypoints)
         if not known and _like_poses(points):
             raise ValueError(

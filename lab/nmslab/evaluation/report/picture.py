@@ -122,10 +122,14 @@ def _labels(boxes: list[Box], view: View) -> list[Markup]:
     frames = [view.place(box.corners) for box in boxes]
     wrong = [(box, frame) for box, frame in zip(boxes, frames, strict=True) if box.kind != HIT]
     room, labels = LabelRoom(frames, view), []
-    skipped = (len(wrong) > MOST_IN_FULL) + (len(wrong) > MOST_IN_WORDS)
     for box, frame in wrong:
         letters, colour = TYPES[box.kind]
-        wordings = [f"{box.kind}: {box.name}", box.kind, letters][skipped:]
+        if len(wrong) > MOST_IN_WORDS:
+            wordings = [letters]
+        elif len(wrong) > MOST_IN_FULL:
+            wordings = [box.kind, letters]
+        else:
+            wordings = [f"{box.kind}: {box.name}", box.kind, letters]
         label = next(filter(None, (room.at_corner(words, frame) for words in wordings)), None)
         if label is None and len(wrong) <= 3 * MOST_IN_WORDS:
             label = room.nearby(letters, frame)
