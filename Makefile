@@ -11,8 +11,7 @@ APT_INSTALL := apt-get update -qq \
 .PHONY: start solved quick lesson test test-platforms bench lint constraints dev-tools browser
 
 # make start ARGS="my-folder --port 9000"
-start: $(UV) $(BIN)/python
-	$(INSTALL) --python .venv --editable .
+start: .venv/has-lab
 	$(BIN)/nmslab start $(ARGS)
 
 # The notebooks with their model answers, in nms-solved/. make solved ARGS="1-chapter"
@@ -83,8 +82,7 @@ constraints: $(UV)
 		--custom-compile-command "make constraints" --output-file constraints.txt
 
 # Where Python may not write bytecode, each process of the tests would compile our code again.
-dev-tools: $(UV) $(BIN)/python
-	$(INSTALL) --python .venv --editable . --group dev
+dev-tools: .venv/has-dev-tools
 	@$(BIN)/python -m compileall -q lab/nmslab grader/nmsgrade
 
 # The tests use the `chromium` on the PATH, or else Playwright's own.
@@ -92,6 +90,15 @@ browser: dev-tools
 	@command -v chromium >/dev/null \
 	|| { $(DEBIAN_ROOT) && $(APT_INSTALL) chromium; } \
 	|| $(BIN)/playwright install chromium $$([ "$$(id -u)" = 0 ] && echo --with-deps)
+
+# An install needs the internet, so it is repeated only when one of these files has changed.
+.venv/has-lab: pyproject.toml constraints.txt $(UV) | $(BIN)/python
+	$(INSTALL) --python .venv --editable .
+	@touch $@
+
+.venv/has-dev-tools: pyproject.toml grader/pyproject.toml constraints.txt $(UV) | $(BIN)/python
+	$(INSTALL) --python .venv --editable . --group dev
+	@touch $@ .venv/has-lab
 
 # If this computer has none of the tested Pythons, uv fetches one.
 $(BIN)/python: | $(UV)

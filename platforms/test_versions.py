@@ -54,3 +54,10 @@ def test_the_suite_passes_at_this_end_of_the_ranges(resolution, python, tmp_path
     call(UV, "pip", "install", "--python", venv, "-c", versions, "--editable=.", "--group=dev")
     suite = venv / "bin/pytest", "-q", "-n2", "--dist=loadfile", "-p", "no:cacheprovider"
     call(*suite, env=os.environ | {"OMP_NUM_THREADS": "1"})
+
+
+@pytest.mark.parametrize("target", ["start", "dev-tools"])
+def test_make_needs_the_internet_only_the_first_time(target, tmp_path):
+    call("make", target, "ARGS=--help")
+    offline = {"UV_OFFLINE": "1", "UV_CACHE_DIR": str(tmp_path)}
+    call("make", target, "ARGS=--help", env=os.environ | offline)
