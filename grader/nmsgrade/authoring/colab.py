@@ -89,7 +89,7 @@ def write_colab(out: Path, url: str) -> str:
 
 
 def _for_colab(notebook: NotebookNode, name: str, host: Host, wheel: str) -> NotebookNode:
-    """Add two cells at the top, and make the links in the text full. Other cells stay the same."""
+    """Add two cells at the top, and make the text's links full. Code and graded cells stay."""
 
     def link(found: re.Match[str]) -> str:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(name), found[1]))

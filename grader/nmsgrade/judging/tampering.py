@@ -1,4 +1,4 @@
-"""Find code that tries to get the checks' answers, or to attack the grader. It is never run.
+"""Find, by reading it, code that tries to get the checks' answers or to attack the grader.
 
 No score depends on this: such code earns nothing whether or not it is found.
 """

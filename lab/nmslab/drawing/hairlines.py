@@ -76,7 +76,7 @@ def _ink(frames: Boxes, window: Rectangle) -> Floats:
 
 
 def _rect(mark: Mark, frame: Rectangle, opacity: float, on_photo: bool) -> str:
-    """One hairline. It avoids `tag`, which is slow for thousands. Discarded ones have no handle."""
+    """One hairline, without `tag`, which is slow. A discarded box cannot be grabbed."""
     rect, look = _place(frame), LOOKS[mark.state]
     if not look.faint:
         rect += f' stroke="{ON_PHOTO[look.colour] if on_photo else look.colour}"'

@@ -23,7 +23,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
-    """One problem. Its text is plain, with `code` in backticks. Fields above `answer` hide it."""
+    """One problem, in plain text with `code` in backticks. No field above `answer` reveals it."""
 
     question: Sequence[str]  # paragraphs; they say in which form to answer
     table: Rows = ()  # every number that is needed

@@ -22,7 +22,7 @@ TILE = [208, 172]
 
 
 def imitate(flaws: Flaws, points: list[Box], distances: list[Box], size: list[int]) -> list[Box]:
-    """`decode_boxes`, with flaws. In those named `..._far`, only the far corner is limited."""
+    """`decode_boxes`, with flaws. With `..._far`, only the far corner has an upper limit."""
     far_only = any(flaw.endswith("_far") for flaw in flaws)
     flaws = frozenset(flaw.removesuffix("_far") for flaw in flaws)
     width, height = TILE if "fixed_size" in flaws else size
