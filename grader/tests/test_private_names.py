@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from nmslab.contracts import calling
+
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs" / "private-names.md"
 ROWS = re.findall(r"^\| .*`.* \| (.+) \| .+ \| (.+) \|$", PAGE.read_text("utf-8"), re.MULTILINE)
@@ -95,3 +97,19 @@ def test_a_command_does_not_import_the_slow_grammar(tmp_path):
     assert printed_by("import jsonschema", tmp_path) == "imported\n"
     command = "from nmsgrade.cli import main; main(['report', '1-chapter', '--course=missing'])"
     assert printed_by(f"{command}; import jsonschema", tmp_path) == ""
+
+
+def test_a_function_that_swallows_its_stop_is_stopped_again():
+    went_on = []
+
+    def swallow():
+        count = 0
+        try:
+            while True:
+                count += 1
+        except BaseException:
+            count = 0
+        went_on.append(count)
+
+    assert calling.call(swallow, [], seconds=0.05).failure == "endless"
+    assert not went_on
