@@ -1,6 +1,5 @@
 """The check engine on an exercise that has nothing to do with boxes, from a package of its own."""
 
-import ast
 import os
 import subprocess
 import sys
@@ -11,8 +10,10 @@ import pytest
 
 from nmslab import box_area, check, exercises
 from nmslab.check.functions import Function
+from nmslab.check.questions import Questions
 from nmslab.contracts.arguments import BOXES, arrays
 from nmslab.contracts.contract import Contract
+from nmslab.exercises.shared.personal import Personal
 from nmslab.notebooks.reading import installed_lessons
 
 DECLARATION = """
@@ -146,18 +147,23 @@ def test_each_exercise_is_in_the_folder_of_one_lesson():
     assert all(getattr(check, name).id == name for name in check.IDS)
 
 
+def questions_of(exercise):
+    """Some exercises work out their questions from the answer, and from the learner's name."""
+    if not callable(exercise.questions):
+        return exercise.questions
+    names = ["Ada"] if isinstance(exercise, Personal) else []
+    return exercise.questions({}, *names)
+
+
 def test_every_known_mistake_of_the_course_has_an_id_of_its_own():
-    for path in Path(exercises.__path__[0]).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Slip":
-                assert "id=" in ast.unparse(node) or "*reason" in ast.unparse(node), path
     for exercise in (getattr(check, name) for name in check.IDS):
         if isinstance(exercise, Function):
             known = exercise.mistakes
-        elif isinstance(getattr(exercise, "questions", None), list):
-            known = [slip for question in exercise.questions for slip in question.slips]
+        elif isinstance(exercise, Questions):
+            known = [slip for question in questions_of(exercise) for slip in question.slips]
         else:
             continue
+        assert all(mistake.id for mistake in known), exercise
         pairs = {(mistake.id, mistake.title) for mistake in known}
         assert len(pairs) == len(dict(pairs)) == len({title for _, title in pairs}), exercise
 
