@@ -27,8 +27,10 @@ from nmslab import check
 from nmslab.drills.progress import FILE
 from nmslab.drills.skills import SKILLS
 from nmslab.notebooks.reading import COURSE, lessons_in
+from nmslab.notebooks.running import limits
 
 F1, F3 = "2-exercises/F1_degenerate_iou", "2-exercises/F3_soft_nms"
+LONG_TRAININGS = {"02_class_imbalance", "02_train_the_head"}
 ANSWER = next(
     re.sub(r" *### .*\n?", "", cell.source)
     for cell in solved_notebook(SOLUTIONS / f"{F3}.py", SOLUTIONS).cells
@@ -70,6 +72,7 @@ def same_runtime(site, folder, _wheels):
     return settings["litePluginSettings"][f"{sites.KERNEL}:kernel"]["loadPyodideOptions"]
 
 
+@pytest.mark.usefixtures("without_pool")
 def test_a_learner_works_through_a_loop_a_reload_and_a_newer_site(
     site, course, tmp_path, monkeypatch
 ):
@@ -145,6 +148,7 @@ def test_a_learner_works_through_a_loop_a_reload_and_a_newer_site(
         assert archive.namelist() == [f"{name}.ipynb" for name in lessons]
         assert b"the latest edit" in archive.read(f"{F3}.ipynb")
         assert b"Second edition" in archive.read(f"{F1}.ipynb")
+    monkeypatch.setattr(limits, "STATEMENT_SECONDS", 1)  # the hand-in has an endless loop
     assert main(["run", "2-exercises", str(tmp_path / "class"), "--course", str(course)]) == 0
     grades = (course / "results/2-exercises/grades.csv").read_text(encoding="utf-8-sig")
     [row] = csv.DictReader(grades.splitlines())
@@ -252,12 +256,16 @@ def test_the_drills_remember_after_a_reload_and_the_welcome_page_shows_progress(
         assert not refused
 
 
-def test_every_solved_page_passes_its_checks_with_no_other_host(site):
+@pytest.mark.parametrize(
+    "left_out",
+    [pytest.param(LONG_TRAININGS, id="most"), pytest.param((), id="all", marks=pytest.mark.slow)],
+)
+def test_solved_pages_pass_their_checks_with_no_other_host(site, left_out):
     with visit(site) as (page, address, refused):
         page.goto(f"{address}jupyter/lab/index.html?path=Welcome.ipynb")
         lesson = Lesson(page)
         charts, passed = {}, set()
-        for path in sorted(COURSE.rglob("*.ipynb")):
+        for path in sorted(p for p in COURSE.rglob("*.ipynb") if p.stem not in left_out):
             source = (SOLUTIONS / path.relative_to(COURSE)).with_suffix(".py")
             cells = [c for c in solved_notebook(source, SOLUTIONS).cells if c.cell_type == "code"]
             code = {cell.id: cell.source for cell in cells if not cell.id.startswith("marks_")}
@@ -270,7 +278,7 @@ def test_every_solved_page_passes_its_checks_with_no_other_host(site):
                 if name.startswith("check_"):
                     assert "✓" in "".join(shown), (path.stem, name)
                     passed.add(path.relative_to(COURSE).with_suffix("").as_posix())
-        assert passed == set(lessons_in(COURSE))
+        assert passed == {name for name in lessons_in(COURSE) if name.split("/")[1] not in left_out}
         assert (charts["06_lab"], charts["F5_threshold_experiment"]) == (2, 2)
 
         code = "from nmslab import forest, widgets\nwidgets.Workbench(forest.tiles('test')[0])"
