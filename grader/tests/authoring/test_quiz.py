@@ -85,14 +85,15 @@ def test_the_key_has_every_answer_and_mistake_and_the_sheets_do_not_depend_on_th
         (["2-exercises", "--two-sided"], 2),
     ],
 )
+@pytest.mark.parametrize("students", [3, pytest.param(10, marks=pytest.mark.slow)])
 @pytest.mark.heavy
-def test_no_page_runs_over_when_printed(quiz, options, pages):
-    sheets, _ = quiz(*options, text="\n".join(f"Student {number}" for number in range(10)))
+def test_no_page_runs_over_when_printed(quiz, options, pages, students):
+    sheets, _ = quiz(*options, text="\n".join(f"Student {number}" for number in range(students)))
     with chromium() as browser:
         page = browser.new_page()
         page.set_content(sheets)
         for size in ("A4", "Letter"):
-            assert len(re.findall(rb"/Type /Page\b", page.pdf(format=size))) == 10 * pages
+            assert len(re.findall(rb"/Type /Page\b", page.pdf(format=size))) == students * pages
 
 
 def test_the_part_of_a_key_that_is_printed_on_every_page_says_what_it_is(quiz):
