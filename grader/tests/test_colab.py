@@ -167,6 +167,7 @@ def run(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux" or not UV, reason="it needs Linux and uv")
 @pytest.mark.skipif(sys.version_info >= (3, 14), reason="Colab's NumPy has no wheel for it")
 @pytest.mark.heavy
+@pytest.mark.usefixtures("without_pool")
 def test_from_the_install_line_to_the_same_points(tmp_path, published, run, course):
     freeze = partial(uv, "pip", "freeze", "--python", tmp_path / "env/bin/python")
     before = set(freeze().splitlines())

@@ -15,7 +15,8 @@ every_lesson = pytest.mark.parametrize("path", lesson_files(SOLUTIONS), ids=lamb
 
 
 def execute(notebook, folder):
-    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}}).execute()
+    options = {"timeout": 120, "shutdown_kernel": "immediate", "store_widget_state": False}
+    NotebookClient(notebook, resources={"metadata": {"path": folder}}, **options).execute()
     return [(cell, output) for cell in notebook.cells for output in cell.get("outputs", [])]
 
 

@@ -3,9 +3,9 @@
 from zipfile import ZipFile
 
 import notebook_edits as edits
-from browser.driver import Notebook, chromium, jupyterlab
 from playwright.sync_api import expect
 
+from browser.driver import Notebook, chromium, jupyterlab
 from nmslab.cli.working_copy import top_up
 from nmslab.notebooks.reading import COURSE
 
@@ -21,14 +21,16 @@ def test_a_learner_sees_their_points_and_downloads_the_zip(tmp_path):
     (tmp_path / "2-exercises/<b>cut.ipynb").write_text("{")
     with jupyterlab(tmp_path) as server, chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 1000})
-        Notebook(page, server, f"{F2}.ipynb").cell(0).locator("h1").click()
+        notebook = Notebook(page, server, f"{F2}.ipynb")
+        notebook.cell(0).locator("h1").click()
         page.keyboard.press("b")  # a scratch cell
         page.keyboard.press("Enter")
         page.keyboard.type("# try this one later")
         with page.expect_response(lambda reply: reply.request.method == "PUT" and F2 in reply.url):
             page.keyboard.press("ControlOrMeta+s")
 
-        panel = Notebook(page, server, "Hand_in.ipynb").run(1)
+        notebook.switch_to("Hand_in.ipynb")
+        panel = notebook.run(1)
         panel.get_by_role("button", name="Show my points").first.click()
         row = panel.get_by_role("row").filter(has_text="4.5/6")
         expect(row).to_contain_text("exactly at the threshold", timeout=60_000)

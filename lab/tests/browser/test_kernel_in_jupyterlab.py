@@ -1,7 +1,8 @@
 """A widget whose kernel is interrupted, restarted or shut down."""
 
-from browser.driver import figure, settled
 from playwright.sync_api import expect
+
+from browser.driver import figure, settled
 
 SUPPRESSION = "from nmslab import scenes, widgets\nwidgets.Suppression(scenes.five_boxes())"
 

@@ -2,8 +2,9 @@
 
 import re
 
-from browser.driver import figure, point, settled, state
 from playwright.sync_api import expect
+
+from browser.driver import figure, point, settled, state
 
 AXES = [("x", "width"), ("y", "height")]
 

@@ -1,7 +1,8 @@
 """Each drag, click and slider move that these lessons ask for does what their text says."""
 
-from browser.driver import figure, point, printed, settled, slide, state
 from playwright.sync_api import expect
+
+from browser.driver import figure, point, printed, settled, slide, state
 
 
 def press(panel, name):

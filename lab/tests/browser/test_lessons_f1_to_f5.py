@@ -1,7 +1,8 @@
 """Every drag, click and slider move that F1 to F5 ask for does what their text promises."""
 
-from browser.driver import figure, point, settled, slide, state
 from playwright.sync_api import expect
+
+from browser.driver import figure, point, settled, slide, state
 
 
 def drag(notebook, panel, start, end):

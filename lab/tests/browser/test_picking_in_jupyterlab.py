@@ -1,8 +1,9 @@
 """Labels, rows and the reasons in them do what a learner expects."""
 
 import pytest
-from browser.driver import point, settled, state
 from playwright.sync_api import expect
+
+from browser.driver import point, settled, state
 
 
 def middle(locator):

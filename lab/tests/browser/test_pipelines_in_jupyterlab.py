@@ -1,7 +1,8 @@
 """The controls of the widget for evaluation rules, in JupyterLab."""
 
-from browser.driver import figure
 from playwright.sync_api import expect
+
+from browser.driver import figure
 
 
 def test_a_switch_changes_the_map(notebook):

@@ -1,8 +1,9 @@
 """Real pointer and key events on the widgets, in JupyterLab."""
 
 import pytest
-from browser.driver import figure, point, printed, settled, slide, state
 from playwright.sync_api import expect
+
+from browser.driver import figure, point, printed, settled, slide, state
 
 
 def test_dragging_a_box_and_a_slider_changes_what_is_suppressed(notebook):

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from browser.driver import point, printed, settled, state, swipe, touch
 from playwright.sync_api import expect
+
+from browser.driver import point, printed, settled, state, swipe, touch
 
 SET_UP = """
 from dataclasses import replace

@@ -10,7 +10,7 @@ import nmslab
 from nmslab import check, scenes, widgets
 from nmslab.check.cases import as_code
 from nmslab.check.functions import Function
-from nmslab.contracts import calling
+from nmslab.contracts import calling, learner_function
 from nmslab.contracts.learner_function import LearnerFunction
 
 FUNCTIONS = [name for name in check.IDS if isinstance(getattr(check, name), Function)]
@@ -147,7 +147,8 @@ def test_an_endless_loop_is_stopped(loop):
 
 
 @pytest.mark.heavy
-def test_an_endless_loop_is_named_with_its_line():
+def test_an_endless_loop_is_named_with_its_line(monkeypatch):
+    monkeypatch.setattr(learner_function, "SECONDS", 0.3)
     verdict = check.nms.judge(edited("return keep", "while keep: order = order[1:]")["nms"])
     assert verdict.titles == ("the function never ends, or is far too slow",)
     assert "while keep" in str(verdict)

@@ -11,6 +11,7 @@ from first_attempts import attempts, defined
 from nmslab import check
 from nmslab.check.explain import MORE_TO_COME
 from nmslab.check.rules import first_broken
+from nmslab.contracts import learner_function
 
 VAGUE = {"differs"}  # and an error that has no explanation, which goes by its class's name
 
@@ -72,7 +73,8 @@ def test_every_wrong_result_of_the_right_form_breaks_a_rule(name):
 
 @pytest.mark.parametrize("file", ["tuning", "held_out"])
 @pytest.mark.heavy
-def test_nine_in_ten_first_attempts_get_a_mistake_a_rule_or_an_explained_error(file):
+def test_nine_in_ten_first_attempts_get_a_mistake_a_rule_or_an_explained_error(file, monkeypatch):
+    monkeypatch.setattr(learner_function, "SECONDS", 0.3)  # some attempts never end
     verdicts = [getattr(check, name).judge(defined(name, code)) for name, code in attempts(file)]
     assert len(verdicts) >= 50
     assert {verdict.state for verdict in verdicts} == {"wrong"}
