@@ -11,6 +11,7 @@ from data_sets import as_json, realistic, table, tie_heavy
 import nmslab
 from nmslab import BoxTable, forest, samples
 from nmslab.cli import main
+from nmslab.definitions.table import ImageInfo
 from nmslab.evaluation import CONVENTIONS, Evaluation, evaluate_scenes
 from nmslab.evaluation.choosing import suppressing, threads
 from nmslab.evaluation.choosing.suppressing import SCORE_DROP, Suppression, suppressed
@@ -44,6 +45,14 @@ def test_pairing_shows_a_gain_that_two_intervals_hide():
     assert result.a.interval().high > result.b.interval().low
     assert result.verdict.startswith("B is better") and result.summary["better"] == "B"
     assert nmslab.compare(TRUTH, FOUND, WORSE).verdict.startswith("A is better")
+
+
+def test_an_image_without_objects_needs_no_detections():
+    truth, found = (boxes.only(boxes.image_ids != 7) for boxes in (TRUTH, FOUND))
+    listed = dict.fromkeys(range(1, 61), ImageInfo())
+    counted = nmslab.evaluate(truth.but(images=listed), found).counted()
+    assert counted.images_without_detections == 1
+    assert not any("no detections" in note for note in counted.notes)
 
 
 def test_the_verdict_claims_no_more_than_the_images_show():

@@ -28,8 +28,8 @@ OF_A_GROUP = {SAME_NUMBER, SAME_ANSWERS}  # a row's students are in it together
 LIKENESSES = {SAME_ANSWERS, LIKE_THE_LIBRARY}
 ADVICE = {  # for the headings of a result's remarks
     lateness.REPLACED: "The later work counts, and with any deduction it may earn less than the "
-    "earlier. To waive a deduction, give an extension with nmsgrade due --student. To count the "
-    "earlier work, copy it from replaced/ to submitted/, and run the course directory.",
+    "earlier. To waive a deduction, give an extension with nmsgrade due --student. If replaced/ "
+    "has the earlier work, you can count that: copy it to submitted/ and run the course directory.",
     lateness.NEWER_IN_MOODLE: "Download the submissions again, and run them. If nothing changes, "
     "the student only pressed Submit at this time, and the time at which they saved counts. To "
     "count this one, write it in their timestamp.txt in submitted/.",
@@ -173,7 +173,9 @@ def concerns(
         ),
         Concern("Not handed in", rows(lambda r: [", ".join(r.missing)] if r.missing else [])),
         Concern("Handed in more than once", rows(lambda r: filter(is_about_resubmission, r.notes))),
-        Concern("Repaired", rows(lambda r: filterfalse(is_about_resubmission, r.notes))),
+        Concern(
+            "Repaired or left out", rows(lambda r: filterfalse(is_about_resubmission, r.notes))
+        ),
     ]
     return [concern for concern in found if concern.rows]
 

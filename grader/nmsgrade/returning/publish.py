@@ -136,7 +136,8 @@ def publish(directory: Path, assignment: str, grades: Grades) -> str:
         + (f", {states['not run']} not run." if states["not run"] else ".")
     ]
     lines += [f"No score yet for {r.student}: {why}" for r in results for why in r.lacks]
-    if waiting := sum(len(result.pending) for result in results):
+    changed = [a for result in results for a in result.answers if a.written and a.changed]
+    if waiting := len(changed) + sum(len(result.pending) for result in results):
         lines.append(f"Written answers to mark: {waiting}. Use `nmsgrade review`.")
     if members := sum(bool(result.team) for result in graded):
         lines.append(f"Students who have their team's grade: {members}.")

@@ -90,6 +90,12 @@ def test_a_read_only_copy_is_left_alone(course):
     assert b"bo" not in (folder / "grades.csv").read_bytes()
 
 
+def test_an_answer_that_changed_after_its_mark_is_one_to_mark(course):
+    answers = written("So."), written("So.", manual=1), written("No.", manual=1, changed=True)
+    results = [Result(f"student{n}", answers=[one]) for n, one in enumerate(answers)]
+    assert "Written answers to mark: 2." in published(course, *results)[0]
+
+
 def test_pages_of_a_mixed_class(course):
     zombie = edited(RIVALS, ">= iou_threshold for k in order[:order.index(i)]")["nms"]
     verdict = check.nms.judge(zombie)
@@ -112,7 +118,7 @@ def test_pages_of_a_mixed_class(course):
         "Close to the library's source (1) cleo nms resembles nmslab.definitions.suppression.nms",
         "Edited since it was marked (1) dan",
         "Late (1) bence",
-        "Repaired (1) cleo a pasted cell",
+        "Repaired or left out (1) cleo a pasted cell",
         "Rubric.",
     ]:
         assert words in report

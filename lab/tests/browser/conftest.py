@@ -1,7 +1,6 @@
 from functools import partial
 
 import pytest
-
 from browser.driver import Notebook, blank_notebook, chromium, jupyterlab
 from browser.lesson import OpenLesson
 

@@ -7,11 +7,6 @@ from base64 import b64encode
 from io import BytesIO
 
 import pytest
-from face_model import IS_OFF, NOTE_STREAMS, fake_camera, served
-from PIL import Image
-from playwright.sync_api import expect
-
-import nmslab
 from browser.driver import (
     Notebook,
     blank_notebook,
@@ -22,6 +17,11 @@ from browser.driver import (
     settled,
     slide,
 )
+from face_model import IS_OFF, NOTE_STREAMS, fake_camera, served
+from PIL import Image
+from playwright.sync_api import expect
+
+import nmslab
 from nmslab import faces
 from nmslab.faces import model
 

@@ -9,10 +9,10 @@ from fractions import Fraction
 from urllib.parse import urlsplit
 
 import pytest
+from browser.driver import PATIENCE, chromium, point, settled, state, swipe
 from playwright.sync_api import expect
 
 import nmslab
-from browser.driver import PATIENCE, chromium, point, settled, state, swipe
 from nmslab import forest, scenes
 from nmslab.cli import main
 from nmslab.demo import Lecture, slides

@@ -1,9 +1,8 @@
 """The drags and clicks that the lessons on the forest's detector ask for."""
 
 import pytest
-from playwright.sync_api import expect
-
 from browser.driver import figure, point, settled, slide
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.lessons("4-project/01_pixels_to_boxes", "4-project/02_train_the_head")
 

@@ -1,9 +1,9 @@
 """A learner drills with the keyboard, with the mouse, and on a phone."""
 
 import pytest
+from browser.driver import settled
 from playwright.sync_api import expect
 
-from browser.driver import settled
 from nmslab.drills.skills import SKILLS
 
 FIRST = {id_: skill.problem("test 1") for id_, skill in SKILLS.items()}

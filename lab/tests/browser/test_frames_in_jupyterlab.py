@@ -1,9 +1,8 @@
 """Frames in the page: before Python has answered, and when they leave parts out."""
 
 import pytest
-from playwright.sync_api import expect
-
 from browser.driver import printed, settled, state
+from playwright.sync_api import expect
 
 
 def test_a_pan_moves_the_photo_at_once_to_where_python_then_draws_it(notebook):

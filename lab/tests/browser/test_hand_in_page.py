@@ -3,9 +3,9 @@
 from zipfile import ZipFile
 
 import notebook_edits as edits
+from browser.driver import Notebook, chromium, jupyterlab
 from playwright.sync_api import expect
 
-from browser.driver import Notebook, chromium, jupyterlab
 from nmslab.cli.working_copy import top_up
 from nmslab.notebooks.reading import COURSE
 

@@ -1,8 +1,7 @@
 """A widget whose kernel is interrupted, restarted or shut down."""
 
-from playwright.sync_api import expect
-
 from browser.driver import figure, settled
+from playwright.sync_api import expect
 
 SUPPRESSION = "from nmslab import scenes, widgets\nwidgets.Suppression(scenes.five_boxes())"
 

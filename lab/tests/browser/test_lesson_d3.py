@@ -1,7 +1,6 @@
 """Every drag and click that lesson D3 asks for, and what each promises."""
 
 import pytest
-
 from browser.test_lessons_p1_to_p5 import carry, column, number, press
 
 

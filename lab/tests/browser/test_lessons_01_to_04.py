@@ -2,9 +2,8 @@
 
 import re
 
-from playwright.sync_api import expect
-
 from browser.driver import figure, point, settled, state
+from playwright.sync_api import expect
 
 AXES = [("x", "width"), ("y", "height")]
 

@@ -1,8 +1,7 @@
 """Each drag, click and slider move that these lessons ask for does what their text says."""
 
-from playwright.sync_api import expect
-
 from browser.driver import figure, point, printed, settled, slide, state
+from playwright.sync_api import expect
 
 
 def press(panel, name):

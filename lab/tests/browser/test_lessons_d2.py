@@ -1,9 +1,8 @@
 """Each drag, click and slider move that D2 asks for does what its text says."""
 
-from playwright.sync_api import expect
-
 from browser.driver import point, settled, state
 from browser.test_lessons_05_to_07_and_p6 import press, read
+from playwright.sync_api import expect
 
 
 def kept(panel):

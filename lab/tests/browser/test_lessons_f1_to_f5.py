@@ -1,8 +1,7 @@
 """Every drag, click and slider move that F1 to F5 ask for does what their text promises."""
 
-from playwright.sync_api import expect
-
 from browser.driver import figure, point, settled, slide, state
+from playwright.sync_api import expect
 
 
 def drag(notebook, panel, start, end):

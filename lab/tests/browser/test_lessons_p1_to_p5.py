@@ -1,8 +1,7 @@
 """Every drag, click and slider move that lessons P1 to P5 ask for, and what each promises."""
 
-from playwright.sync_api import expect
-
 from browser.driver import figure, point, settled, slide
+from playwright.sync_api import expect
 
 
 def press(panel, name):

@@ -1,9 +1,8 @@
 """Labels, rows and the reasons in them do what a learner expects."""
 
 import pytest
-from playwright.sync_api import expect
-
 from browser.driver import point, settled, state
+from playwright.sync_api import expect
 
 
 def middle(locator):

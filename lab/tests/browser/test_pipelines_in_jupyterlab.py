@@ -1,8 +1,7 @@
 """The controls of the widget for evaluation rules, in JupyterLab."""
 
-from playwright.sync_api import expect
-
 from browser.driver import figure
+from playwright.sync_api import expect
 
 
 def test_a_switch_changes_the_map(notebook):

@@ -1,9 +1,8 @@
 """A learner steps through a function that they wrote in a cell."""
 
+from browser.driver import settled, state
 from playwright.sync_api import expect
 from widgets.test_replay import PLAIN
-
-from browser.driver import settled, state
 
 
 def test_buttons_and_keys_move_through_a_cell_and_light_its_boxes(notebook):

@@ -1,9 +1,9 @@
 """A drag reaches the answer, and never costs a saved or typed one. The cells are the course's."""
 
 import pytest
+from browser.driver import point, settled, state
 from playwright.sync_api import expect
 
-from browser.driver import point, settled, state
 from nmslab.notebooks.reading import COURSE, lessons_in
 from nmslab.widgets.base.answer_cell import EARLIER
 

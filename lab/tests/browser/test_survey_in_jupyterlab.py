@@ -1,9 +1,8 @@
 """The drags and clicks that the project's last two lessons ask for."""
 
 import pytest
-from playwright.sync_api import expect
-
 from browser.driver import figure, settled, slide
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.lessons("4-project/03_choose_and_report", "4-project/04_survey_a_forest")
 

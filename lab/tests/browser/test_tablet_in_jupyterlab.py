@@ -4,9 +4,9 @@ On a laptop, the whole of a widget can be seen at once."""
 import re
 
 import pytest
+from browser.driver import point, settled, state, swipe
 from playwright.sync_api import expect
 
-from browser.driver import point, settled, state, swipe
 from nmslab import widgets
 from nmslab.drills.skills import SKILLS
 

@@ -1,9 +1,8 @@
 """Real pointer and key events on the widgets, in JupyterLab."""
 
 import pytest
-from playwright.sync_api import expect
-
 from browser.driver import figure, point, printed, settled, slide, state
+from playwright.sync_api import expect
 
 
 def test_dragging_a_box_and_a_slider_changes_what_is_suppressed(notebook):

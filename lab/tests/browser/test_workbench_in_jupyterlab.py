@@ -2,10 +2,9 @@
 
 import nbformat
 import pytest
+from browser.driver import figure, point, printed, slide, state
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
-
-from browser.driver import figure, point, printed, slide, state
 
 
 def press(panel, name):

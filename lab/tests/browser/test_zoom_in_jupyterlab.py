@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect
-
 from browser.driver import point, printed, settled, state, swipe, touch
+from playwright.sync_api import expect
 
 SET_UP = """
 from dataclasses import replace

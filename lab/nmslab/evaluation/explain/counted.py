@@ -35,7 +35,10 @@ class Counted:
     notes: list[str]
 
     def __repr__(self) -> str:
-        return "\n".join(self.notes) or "Every image has detections, and every box counts."
+        return (
+            "\n".join(self.notes)
+            or "Every image with objects has detections, and every box counts."
+        )
 
 
 def counted(metrics: Metrics, uncapped: Metrics, cause: str | None) -> Counted:
@@ -49,6 +52,7 @@ def counted(metrics: Metrics, uncapped: Metrics, cause: str | None) -> Counted:
     difficult, ignored = int((metrics.truth.difficult & wanted).sum()), int((~wanted).sum())
     over = len(uncapped.matches.ranking) - len(metrics.matches.ranking)
     cut, stray = score_cut(metrics.scores), int(found[labelled == 0].sum())
+    missed = int(objects[found == 0].sum())
     of_all = f"of {count(len(found), 'image')}"
     notes = [
         cause,
@@ -57,9 +61,9 @@ def counted(metrics: Metrics, uncapped: Metrics, cause: str | None) -> Counted:
         f"That leaves out {over}. With all of them, mAP is {decimal(uncapped.mean_ap)}. "
         "Set the cap with --max-detections. The errors, the threshold, the confusion matrix and "
         "the worst images use every detection.",
-        silent
+        missed
         and f"There are no detections in {silent} {of_all}. "
-        f"That gives {count(int(objects[found == 0].sum()), 'false negative')}.",
+        f"That gives {count(missed, 'false negative')}.",
         stray
         and f"There are no labelled objects in {empty} {of_all}. "
         f"The detections there are false positives: {stray} in all.",

@@ -59,7 +59,9 @@ class Groups:
         shared: dict[int, tuple[str, Any]] = {}  # the first way that puts an image with others
         for source, labels in ways.items():
             if grouping is not None and all(label is None for label in labels):
-                raise ValueError(f"No image is among {source}. They have names like {names[:3]}.")
+                raise ValueError(
+                    f"No image gets a group from {source}. The images have names like {names[:3]}."
+                )
             sizes = Counter(labels)
             for place, label in enumerate(labels):
                 if label is not None and sizes[label] > 1:
