@@ -325,14 +325,15 @@ def test_export(course):
         assert "Kővári Anna_1_assignsubmission_file/feedback.html" in archive.namelist()
 
 
-def test_report_says_that_the_grades_are_open_elsewhere(course):
+def test_new_grades_wait_while_the_file_is_open_elsewhere(course):
     code = rf"f = open(r'course\results\{ASSIGNMENT}\grades.csv'); print('open'); input()"
     spreadsheet = Console("python", "-c", code)
     spreadsheet.wait_for("open")
-    assert "open in another program" in grade("report", status=1)
+    assert "open in another program" in grade("remove", LI, status=1)
     spreadsheet.terminal.send("\r")
     spreadsheet.end()
     assert "See report.html" in grade("report")
+    assert scores(course) == {ANNA: "44"}
 
 
 def test_review_shows_the_answers_and_ctrl_c_updates_the_results(course, page):
