@@ -13,6 +13,7 @@ from notebook_edits import as_file, before, code, filled, markdown, released, so
 
 from nmslab.cli import main
 from nmslab.cli.working_copy import top_up
+from nmslab.notebooks.code import parsed
 from nmslab.notebooks.plan import RunStatement, plan
 from nmslab.notebooks.reading import COURSE, Recogniser, Unreadable, cell_id, lessons_in, read
 from nmslab.notebooks.running import limits
@@ -263,3 +264,15 @@ def test_printing_costs_nothing_in_a_console(tmp_path, platform):
 def test_endless_code_is_refused_before_it_is_parsed():
     with pytest.raises(Unreadable, match="20,000 lines of code"):
         read(as_file([code("x = x\n" * 11_000)] * 2))
+
+
+@pytest.mark.parametrize(
+    "value", ["[i for i in some]", "{i for i in some}", "{i: [k for k in i] for i in some}"]
+)
+def test_a_comprehensions_variable_is_no_name_of_the_notebook(value):
+    code = parsed(f"every = {value}")
+    assert (code.binds, code.reads) == ({"every"}, {"some"})
+
+
+def test_a_long_sum_is_valid_code():
+    assert parsed("total = " + " + ".join(["0.5"] * 600)).valid

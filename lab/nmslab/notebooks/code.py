@@ -168,7 +168,9 @@ def _texts(node: ast.stmt, lines: list[bytes]) -> list[tuple[int, str]]:
 def _statement(text: str, node: ast.stmt, line: int) -> Statement:
     if isinstance(node, ast.ImportFrom) and node.names[0].name == "*" or "magic('run'," in text:
         return Statement(text, line, binds=frozenset({ANY_NAME}))
-    table = symtable.symtable(text, "cell", "exec")
+    has_comprehension = any(isinstance(part, ast.comprehension) for part in ast.walk(node))
+    scoped = ast.unparse(_AsGenerators().visit(ast.parse(text))) if has_comprehension else text
+    table = symtable.symtable(scoped, "cell", "exec")
     sets = frozenset(
         s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()
     )
@@ -183,6 +185,22 @@ def _statement(text: str, node: ast.stmt, line: int) -> Statement:
     counters = ast.walk(node.target) if isinstance(node, ast.For) else ()
     reads -= {name.id for name in counters if isinstance(name, ast.Name)}
     return Statement(text, line, changes=sets | altered, reads=reads)
+
+
+class _AsGenerators(ast.NodeTransformer):
+    """Writes comprehensions as generators, which keep their variables to themselves.
+
+    From Python 3.12, `symtable` lists the `i` of `[i for i in range(3)]` among the cell's names.
+    """
+
+    def visit_ListComp(self, node: ast.ListComp | ast.SetComp) -> ast.AST:
+        return self.generic_visit(ast.GeneratorExp(node.elt, node.generators))
+
+    visit_SetComp = visit_ListComp
+
+    def visit_DictComp(self, node: ast.DictComp) -> ast.AST:
+        pair = ast.Tuple([node.key, node.value], ast.Load())
+        return self.generic_visit(ast.GeneratorExp(pair, node.generators))
 
 
 def _global_reads(table: symtable.SymbolTable) -> Iterator[str]:

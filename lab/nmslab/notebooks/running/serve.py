@@ -15,6 +15,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import numpy.ma  # imported once here, or `np.unique` would import it in each worker
+import numpy.random  # NumPy also leaves this one until its first use
 
 from nmslab.contracts import calling, speed
 from nmslab.contracts.calling import as_plain_data

@@ -43,15 +43,22 @@ class Recorder:
             self._stack.pop()
         if is_leaving and self._stack:
             return
-        if is_leaving or not self.is_full:  # the very last moment is always recorded
+        # The very last moment is always recorded.
+        if is_leaving or not (self.is_full or self._repeats(frame)):
             variables = {
                 name: _copy(value)
                 for name, value in frame.f_locals.items()
                 if not isinstance(value, FunctionType | ModuleType)
             }
             self.moments.append(Moment(frame.f_code, frame.f_lineno, variables, is_leaving))
+        if not (is_leaving or self.is_full):
             is_late = process_time() > self._start + SECONDS
-            self.is_full |= not is_leaving and (len(self.moments) >= MOST_MOMENTS or is_late)
+            self.is_full = len(self.moments) >= MOST_MOMENTS or is_late
+
+    def _repeats(self, frame: FrameType) -> bool:
+        """Whether this line was also the last. From Python 3.12, a comprehension repeats it."""
+        last = self.moments[-1] if self.moments else None
+        return last is not None and (last.code, last.line) == (frame.f_code, frame.f_lineno)
 
     def _follows(self, frame: FrameType) -> bool:
         """Whether to record this frame. Comprehensions, lambdas and skipped helpers are not."""
