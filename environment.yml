@@ -9,7 +9,7 @@ dependencies:
   - ipython>=8.20,<10
   - ipywidgets>=8.1,<9
   - jinja2>=3.1,<4
-  - jupyterlab>=4.4,<5
+  - jupyterlab>=4.4.10,<5
   - matplotlib-base>=3.9,<4
   - msgspec>=0.19,<1
   - numpy>=2.0,<3
