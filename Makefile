@@ -8,7 +8,7 @@ DEBIAN_ROOT := [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release
 APT_INSTALL := apt-get update -qq \
 	&& DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends
 
-.PHONY: start solved quick lesson test test-platforms bench lint constraints dev-tools browser
+.PHONY: start solved quick lesson test test-platforms bench lint constraints dev-tools browser always
 
 # make start ARGS="my-folder --port 9000"
 start: .venv/has-lab
@@ -92,17 +92,21 @@ browser: dev-tools
 	|| $(BIN)/playwright install chromium $$([ "$$(id -u)" = 0 ] && echo --with-deps)
 
 # An install needs the internet, so it is repeated only when one of these files has changed.
-.venv/has-lab: pyproject.toml constraints.txt $(UV) | $(BIN)/python
+.venv/has-lab: pyproject.toml constraints.txt $(UV) .venv/place
 	$(INSTALL) --python .venv --editable .
 	@touch $@
 
-.venv/has-dev-tools: pyproject.toml grader/pyproject.toml constraints.txt $(UV) | $(BIN)/python
+.venv/has-dev-tools: pyproject.toml grader/pyproject.toml constraints.txt $(UV) .venv/place
 	$(INSTALL) --python .venv --editable . --group dev
 	@touch $@ .venv/has-lab
 
+# It changes when this folder was moved or copied, since the install points at the old place.
+.venv/place: always | $(BIN)/python
+	@pwd -P | cmp -s - $@ || pwd -P > $@
+
 # If this computer has none of the tested Pythons, uv fetches one.
 $(BIN)/python: | $(UV)
-	$(UV) venv --quiet --clear --python "$(TESTED_PYTHONS)" .venv
+	$(UV) venv --quiet --clear --relocatable --python "$(TESTED_PYTHONS)" .venv
 
 $(UV): constraints.txt
 	$(PYTHON) -m venv .tools

@@ -9,9 +9,11 @@ dependencies:
   - ipython>=8.20,<10
   - ipywidgets>=8.1,<9
   - jinja2>=3.1,<4
+  - jupyter_server>=2.20,<3
   - jupyterlab>=4.4.10,<5
   - matplotlib-base>=3.9,<4
   - msgspec>=0.19,<1
+  - nbformat>=5.10.4,<6
   - numpy>=2.0,<3
   - pillow>=11,<13
   - platformdirs>=4,<5

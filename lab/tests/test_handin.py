@@ -275,4 +275,11 @@ def test_a_comprehensions_variable_is_no_name_of_the_notebook(value):
 
 
 def test_a_long_sum_is_valid_code():
-    assert parsed("total = " + " + ".join(["0.5"] * 600)).valid
+    assert parsed("total = sum([x for x in some])" + " + 0.5" * 600).valid
+
+
+@pytest.mark.parametrize(
+    "source", ["start: int = 3", "def top(values):\n    first = values[0]\n    return int(first)"]
+)
+def test_only_names_from_outside_count_as_read(source):
+    assert parsed(source).reads == {"int"}

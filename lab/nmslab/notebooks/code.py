@@ -6,6 +6,7 @@ Statements run one at a time, so that a line that fails takes no other line with
 import ast
 import re
 import symtable
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -168,13 +169,11 @@ def _texts(node: ast.stmt, lines: list[bytes]) -> list[tuple[int, str]]:
 def _statement(text: str, node: ast.stmt, line: int) -> Statement:
     if isinstance(node, ast.ImportFrom) and node.names[0].name == "*" or "magic('run'," in text:
         return Statement(text, line, binds=frozenset({ANY_NAME}))
-    has_comprehension = any(isinstance(part, ast.comprehension) for part in ast.walk(node))
-    scoped = ast.unparse(_AsGenerators().visit(ast.parse(text))) if has_comprehension else text
-    table = symtable.symtable(scoped, "cell", "exec")
+    table = _symbols(text)
     sets = frozenset(
         s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()
     )
-    reads = frozenset(_global_reads(table))
+    reads = frozenset(_global_reads(table)) - {"__conditional_annotations__"}  # Python 3.14's own
     if isinstance(node, IMPORTS + DEFINITIONS):
         return Statement(text, line, sets, reads=reads, is_import=isinstance(node, IMPORTS))
     altered = frozenset(_altered(node))
@@ -187,11 +186,16 @@ def _statement(text: str, node: ast.stmt, line: int) -> Statement:
     return Statement(text, line, changes=sets | altered, reads=reads)
 
 
-class _AsGenerators(ast.NodeTransformer):
-    """Writes comprehensions as generators, which keep their variables to themselves.
+def _symbols(text: str) -> symtable.SymbolTable:
+    """The statement's names, without the `i` of `[i for i in some]`, which Python 3.12+ lists."""
+    if sys.version_info >= (3, 12) and "for" in text:
+        with suppress(RecursionError):  # as in a sum of hundreds of terms
+            text = ast.unparse(_AsGenerators().visit(ast.parse(text)))
+    return symtable.symtable(text, "cell", "exec")
 
-    From Python 3.12, `symtable` lists the `i` of `[i for i in range(3)]` among the cell's names.
-    """
+
+class _AsGenerators(ast.NodeTransformer):
+    """Writes comprehensions as generators, which keep their variables to themselves."""
 
     def visit_ListComp(self, node: ast.ListComp | ast.SetComp) -> ast.AST:
         return self.generic_visit(ast.GeneratorExp(node.elt, node.generators))
@@ -206,7 +210,9 @@ class _AsGenerators(ast.NodeTransformer):
 def _global_reads(table: symtable.SymbolTable) -> Iterator[str]:
     for symbol in table.get_symbols():
         is_shared = table.get_type() == "function" and symbol.is_declared_global()  # `global n`
-        if is_shared or symbol.is_referenced() and symbol.is_global():
+        # `symtable` calls the variables of a function named "top" both local and global.
+        is_own = table.get_type() != "module" and symbol.is_local()
+        if is_shared or symbol.is_referenced() and symbol.is_global() and not is_own:
             yield symbol.get_name()
     for child in table.get_children():
         yield from _global_reads(child)

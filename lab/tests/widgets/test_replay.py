@@ -120,6 +120,26 @@ def test_own_helpers_are_entered_and_earlier_exercises_are_not():
     assert seen == {"nms", "ranked", None}
 
 
+@pytest.mark.parametrize(
+    ("line", "is_loop"),
+    [
+        ("[k for k in range(N)]", False),
+        ("{k: [same(j) for j in range(k)] for k in range(N)}", False),
+        ("[\n        k\n        for k in range(N)\n    ]", False),
+        ("for k in range(N): pass", True),
+        ("for k in [j for j in range(N)]: pass", True),
+    ],
+)
+def test_a_comprehension_is_one_step_and_a_loop_has_one_for_each_round(line, is_loop):
+    def steps(rounds):
+        source = PLAIN.replace("keep = []", f"keep = []\n    {line.replace('N', str(rounds))}")
+        widget = replay(f"def same(x):\n    return x\n{source}", FIVE)
+        frame(widget, END)
+        return widget.step
+
+    assert steps(7) - steps(2) == (5 if is_loop else 0)
+
+
 @pytest.mark.parametrize("source", [PLAIN, PLAIN.replace("keep = []", "while True: keep = []")])
 @pytest.mark.heavy
 def test_a_long_loop_keeps_its_start_and_its_end(source):

@@ -1,7 +1,9 @@
 """Record which lines of a learner's function run, and its variables before each of them."""
 
+import dis
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import lru_cache
 from time import process_time
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -39,26 +41,21 @@ class Recorder:
         if event not in ("line", "return") or not self._follows(frame):
             return
         is_leaving = event == "return"
+        if not is_leaving and _is_in_comprehension(frame):
+            return
         if is_leaving:
             self._stack.pop()
         if is_leaving and self._stack:
             return
-        # The very last moment is always recorded.
-        if is_leaving or not (self.is_full or self._repeats(frame)):
+        if is_leaving or not self.is_full:  # the very last moment is always recorded
             variables = {
                 name: _copy(value)
                 for name, value in frame.f_locals.items()
                 if not isinstance(value, FunctionType | ModuleType)
             }
             self.moments.append(Moment(frame.f_code, frame.f_lineno, variables, is_leaving))
-        if not (is_leaving or self.is_full):
             is_late = process_time() > self._start + SECONDS
-            self.is_full = len(self.moments) >= MOST_MOMENTS or is_late
-
-    def _repeats(self, frame: FrameType) -> bool:
-        """Whether this line was also the last. From Python 3.12, a comprehension repeats it."""
-        last = self.moments[-1] if self.moments else None
-        return last is not None and (last.code, last.line) == (frame.f_code, frame.f_lineno)
+            self.is_full |= not is_leaving and (len(self.moments) >= MOST_MOMENTS or is_late)
 
     def _follows(self, frame: FrameType) -> bool:
         """Whether to record this frame. Comprehensions, lambdas and skipped helpers are not."""
@@ -66,11 +63,30 @@ class Recorder:
             return True
         name = frame.f_code.co_name
         is_called = self._stack and frame.f_back is self._stack[-1]
+        is_called = is_called and not _is_in_comprehension(self._stack[-1])
         is_helper = is_called and name.isidentifier() and name not in self.skipped
         if (is_helper or not self.moments) and is_own(frame):
             self._stack.append(frame)
             return True
         return False
+
+
+def _is_in_comprehension(frame: FrameType) -> bool:
+    """From Python 3.12, a comprehension has no frame of its own, and runs in its function's."""
+    return any(frame.f_lasti in loop for loop in _comprehensions(frame.f_code))
+
+
+@lru_cache(maxsize=64)
+def _comprehensions(code: CodeType) -> list[range]:
+    """Where they lie in the bytecode. Each puts its variables aside, and then starts its loop."""
+    loops, is_next = [], False
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "LOAD_FAST_AND_CLEAR":
+            is_next = True
+        elif instruction.opname == "FOR_ITER" and is_next:
+            loops.append(range(instruction.offset, instruction.argval))
+            is_next = False
+    return loops
 
 
 def _copy(value: Any, depth: int = 0) -> Any:
