@@ -35,6 +35,19 @@ def test_right_work_passes(checked):
     assert status == 0 and "5 of 5 checks pass: 22 of 22" in text
 
 
+@pytest.mark.heavy
+def test_an_answer_in_the_copy_that_does_not_count_is_named(tmp_path, capsys):
+    def only(*answers):
+        sources = {name: solved()[edits.place(solved(), name)]["source"] for name in answers}
+        return as_file(filled(released(), **sources))
+
+    (tmp_path / "old.ipynb").write_bytes(only("box_area", "compute_iou"))
+    (tmp_path / "new.ipynb").write_bytes(only("box_area", "all_point_ap", "nms"))
+    main(["check", str(tmp_path)])
+    advice = [line for line in capsys.readouterr().out.splitlines() if "Copy " in line]
+    assert len(advice) == 1 and "`compute_iou` from old.ipynb into new.ipynb" in advice[0]
+
+
 def test_wrong_open_and_broken_answers_are_told_apart(checked):
     cells = solved()
     strict = cells[edits.place(cells, "nms")]["source"].replace(">=", ">")

@@ -75,7 +75,10 @@ def _chosen(
     current = roster.current(student)
     if chosen := [one for one in everyone if current in ("*", roster.current(one.student))]:
         return chosen, ""
-    raise Refusal(f"{path} has no work by {student}.")
+    raise Refusal(
+        f"{path} has no work by {student}. It has {len(everyone)} id(s), such as {only.student}. "
+        "If it is all one student's, zip it under their id, and run a folder with only that zip."
+    )
 
 
 def _is_in_submitted(submission: Submission, assignment: Assignment) -> bool:

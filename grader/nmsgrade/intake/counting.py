@@ -221,7 +221,7 @@ def _is_surely_later(hand_in: HandIn, before: HandIn) -> bool:
 def _passed_over(holders: list[SortedHandIn], newest: SortedHandIn, lesson: str) -> list[str]:
     firsts = {one.version(lesson): one for one in reversed(holders)}
     del firsts[newest.version(lesson)]
-    origins = ", ".join(sorted({one.hand_in.origin for one in firsts.values()}))
+    origins = sorted({one.hand_in.origin for one in firsts.values()})
     return [resubmission.passed_over(lesson, newest.hand_in.origin, origins)] if firsts else []
 
 

@@ -6,9 +6,10 @@ EARLIER_COUNTS = ", so earlier work counts"
 LAST_COUNTS = " attempts; the last copy of each lesson counts"
 
 
-def passed_over(lesson: str, counting: str, others: str) -> str:
+def passed_over(lesson: str, counting: str, others: list[str]) -> str:
     """The lesson came in several downloads, and the work in one of them counts."""
-    return f"{lesson}: the work in {counting}{INSTEAD_OF}{others}"
+    names = ", ".join(f"another {name}" if name == counting else name for name in others)
+    return f"{lesson}: the work in {counting}{INSTEAD_OF}{names}"
 
 
 def not_sent_again(lessons: list[str]) -> str:

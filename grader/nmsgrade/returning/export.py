@@ -210,4 +210,4 @@ def _check_name(result: Result, row: Row, name: str) -> None:
 
 
 def _who(row: Row) -> str:
-    return ", ".join(" ".join(cell.split()) for cell in row[:2])
+    return " / ".join(" ".join(cell.split()) for cell in row[:2])

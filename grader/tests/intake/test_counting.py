@@ -87,6 +87,14 @@ def test_the_newest_copy_of_each_lesson_counts_in_any_order(assignment, tmp_path
     assert labels(received(assignment, *order)) == truth
 
 
+def test_two_downloads_with_one_name_are_told_apart(assignment, tmp_path):
+    (tmp_path / "later").mkdir()
+    old = canvas(tmp_path / "class.zip", 1, ada_1=(10, work("old", F3)))
+    new = canvas(tmp_path / "later/class.zip", 9, ada_1=(20, work("new", F3)))
+    notes = received(assignment, old, new).notes
+    assert f"{F3}: the work in class.zip counts, and not that in another class.zip" in notes
+
+
 def test_canvas_ids_tell_the_order_when_times_do_not(assignment, tmp_path):
     new = canvas(tmp_path / "new.zip", 1, ada_1=(20, work("new", F3)))
     old = canvas(tmp_path / "old.zip", 9, ada_1=(10, work("old", F3)))

@@ -92,6 +92,25 @@ def test_feedback_states_a_cause_once(judged, source, cause):
     assert page.count(cause) == 1
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "[ONE := y for y in [1]]",
+        "ones = any((ONE := y) for y in [1])",
+        "def set_up():\n    global ONE\n    ONE = 1\nset_up()",
+    ],
+)
+def test_a_name_that_is_set_from_an_inner_scope_is_defined(judged, setting):
+    def box_area(area):
+        answer = f"def box_area(b):\n    w, h = (b[..., 2:] - b[..., :2]).T\n    return {area}"
+        cells = before(filled(released(), box_area=answer), "box_area", code(setting))
+        return judged(before(cells, "box_area", code("abs = 3")))[0]
+
+    assert box_area("abs(w * h * ONE)").earned == 2
+    wrong = box_area("(w + ONE) * (h + ONE)")
+    assert wrong.earned < 2 and "ONE" not in wrong.broken_cell
+
+
 def test_a_name_from_a_deleted_cell_is_named(judged):
     score = judged(changed(solved(), "nms", "return keep", "return tidy(keep)"))[2]
     assert score.earned == 0 and "`tidy`, which no cell" in score.broken_cell

@@ -27,7 +27,8 @@ def run(parser: ArgumentParser, arguments: list[str]) -> int:
         print(f"Added {', '.join(added) if len(added) <= 5 else f'{len(added)} files'}.")
     if outdated:
         print("This release has a newer version of:", *outdated, sep="\n  ")
-        print("Yours are untouched. To get a newer one, rename yours and start again.")
+        print("Yours are untouched, and you can still hand them in. To use a newer one,")
+        print("rename yours, start again, and copy your answers into it. Only one copy counts.")
     _serve(folder, jupyter_options)
     return 0
 

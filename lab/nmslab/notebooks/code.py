@@ -174,9 +174,10 @@ def _statement(text: str, node: ast.stmt, line: int) -> Statement:
         s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()
     )
     reads = frozenset(_global_reads(table)) - {"__conditional_annotations__"}  # Python 3.14's own
+    shared = frozenset(_set_from_inside(table))
     if isinstance(node, IMPORTS + DEFINITIONS):
-        return Statement(text, line, sets, reads=reads, is_import=isinstance(node, IMPORTS))
-    altered = frozenset(_altered(node))
+        return Statement(text, line, sets, shared, reads, is_import=isinstance(node, IMPORTS))
+    altered = shared.union(_altered(node))
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return Statement(text, line, sets, altered, reads)
     # A loop, an `if` or a `try` may not run its assignments, so they count only as changes.
@@ -216,6 +217,15 @@ def _global_reads(table: symtable.SymbolTable) -> Iterator[str]:
             yield symbol.get_name()
     for child in table.get_children():
         yield from _global_reads(child)
+
+
+def _set_from_inside(table: symtable.SymbolTable) -> Iterator[str]:
+    """The names that a function sets with `global`, or a comprehension with `:=`."""
+    for child in table.get_children():
+        for symbol in child.get_symbols():
+            if symbol.is_declared_global() and (symbol.is_assigned() or symbol.is_imported()):
+                yield symbol.get_name()
+        yield from _set_from_inside(child)
 
 
 def _altered(statement: ast.stmt) -> Iterator[str]:

@@ -25,7 +25,8 @@ class Dependencies:
         for row, run in self.runs.items():
             for name in run.statement.binds | run.statement.changes:
                 self.setters[name].append(row)
-        for rows in self.setters.values():
+        for name, rows in self.setters.items():
+            rows[:] = sorted({*rows, *self._calls_that_set(name)})
             del rows[MOST_SETTERS // 2 : -MOST_SETTERS // 2]
 
     def programs(self, answer: str, others: Iterable[str] = ()) -> list[list[RunStatement]]:
@@ -42,6 +43,14 @@ class Dependencies:
         reads = {name for run in program for name in run.statement.reads}
         missing = [name for name in reads - ALWAYS_THERE if not self.setters[name]]
         return [] if self.setters[ANY_NAME] else sorted(missing)
+
+    def _calls_that_set(self, name: str) -> list[int]:
+        """If only functions set the name, with `global`: the rows that use those functions."""
+        statements = [self.runs[row].statement for row in self.setters[name]]
+        if not all(one.source.startswith("def ") and name not in one.binds for one in statements):
+            return []
+        functions = {function for one in statements for function in one.binds}
+        return [row for row, run in self.runs.items() if run.statement.reads & functions]
 
     def _versions(self, answer: str) -> list[list[int]]:
         """The learner's definitions of an answer: first in its own cell, then from the end up."""

@@ -67,9 +67,13 @@ class Progress:
         work, notes = self.work, []
         for lesson, found in self.lessons.items():
             best, counted = found.copies[0], [copy.name for copy in found.copies]
-            for other in (copy.name for copy in work.copies[lesson] if copy is not best):
-                fate = "adds only its written answers" if other in counted else "is left out"
-                notes.append(f"{other} {fate}: {best.name} is the copy that counts.")
+            for other in (copy for copy in work.copies[lesson] if copy is not best):
+                fate = "adds only its written answers" if other.name in counted else "is left out"
+                notes.append(f"{other.name} {fate}: {best.name} is the copy that counts.")
+                notes += [
+                    f"Copy `{answer}` from {other.name} into {best.name}, or it earns nothing."
+                    for answer in sorted(other.plan.coded - best.plan.coded)
+                ]
             notes += [
                 f"`{answer}` in {best.name} needs `{package}`, which the grader may not have."
                 for answer in best.plan.sources
