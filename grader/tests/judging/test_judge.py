@@ -13,6 +13,7 @@ from nmslab.notebooks.running.judge import Judge
 from nmslab.notebooks.running.lesson_tests import Lesson
 
 FULL = {"box_area": 2, "compute_iou": 4, "nms": 6, "match_detections": 6, "all_point_ap": 4}
+SIDES = "w, h = b[..., 2] - b[..., 0], b[..., 3] - b[..., 1]"
 
 
 @pytest.fixture
@@ -102,13 +103,34 @@ def test_feedback_states_a_cause_once(judged, source, cause):
 )
 def test_a_name_that_is_set_from_an_inner_scope_is_defined(judged, setting):
     def box_area(area):
-        answer = f"def box_area(b):\n    w, h = (b[..., 2:] - b[..., :2]).T\n    return {area}"
+        answer = f"def box_area(b):\n    {SIDES}\n    return {area}"
         cells = before(filled(released(), box_area=answer), "box_area", code(setting))
         return judged(before(cells, "box_area", code("abs = 3")))[0]
 
     assert box_area("abs(w * h * ONE)").earned == 2
     wrong = box_area("(w + ONE) * (h + ONE)")
     assert wrong.earned < 2 and "ONE" not in wrong.broken_cell
+
+
+def counting(name, result):
+    return f"def {name}(b):\n    global calls\n    calls += 1\n    {SIDES}\n    return {result}"
+
+
+def test_a_helper_with_a_counter_may_be_mended_further_down(scores):
+    cells = filled(released(), box_area="def box_area(b):\n    return area(b)")
+    cells = before(cells, "box_area", code("calls = 0\n" + counting("area", "w + h")))
+    assert scores([*cells, code(counting("area", "w * h"))])["box_area"] == 2
+
+
+def test_a_counter_may_be_started_further_down(scores):
+    cells = filled(released(), box_area=counting("box_area", "w * h"))
+    start = code("try:\n    calls\nexcept NameError:\n    calls = 0")
+    assert scores([*cells, start])["box_area"] == 2
+
+
+def test_a_counter_that_nothing_starts_is_named(judged):
+    score = judged(filled(released(), box_area=counting("box_area", "w * h")))[0]
+    assert "`calls`, which no cell" in score.broken_cell
 
 
 def test_a_name_from_a_deleted_cell_is_named(judged):

@@ -40,6 +40,7 @@ class Statement:
     reads: frozenset[str] = frozenset()
     valid: bool = True
     is_import: bool = False
+    sets_when_called: frozenset[str] = frozenset()  # as `def f(): global n; n = 1` does
 
     @property
     def names(self) -> frozenset[str]:
@@ -174,9 +175,13 @@ def _statement(text: str, node: ast.stmt, line: int) -> Statement:
         s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()
     )
     reads = frozenset(_global_reads(table)) - {"__conditional_annotations__"}  # Python 3.14's own
+    if isinstance(node, IMPORTS):
+        return Statement(text, line, sets, reads=reads, is_import=True)
     shared = frozenset(_set_from_inside(table))
-    if isinstance(node, IMPORTS + DEFINITIONS):
-        return Statement(text, line, sets, shared, reads, is_import=isinstance(node, IMPORTS))
+    updated = shared.intersection(_updated(node) if shared else ())
+    reads |= updated
+    if isinstance(node, DEFINITIONS):
+        return Statement(text, line, sets, reads=reads, sets_when_called=shared - updated)
     altered = shared.union(_altered(node))
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return Statement(text, line, sets, altered, reads)
@@ -210,10 +215,9 @@ class _AsGenerators(ast.NodeTransformer):
 
 def _global_reads(table: symtable.SymbolTable) -> Iterator[str]:
     for symbol in table.get_symbols():
-        is_shared = table.get_type() == "function" and symbol.is_declared_global()  # `global n`
         # `symtable` calls the variables of a function named "top" both local and global.
         is_own = table.get_type() != "module" and symbol.is_local()
-        if is_shared or symbol.is_referenced() and symbol.is_global() and not is_own:
+        if symbol.is_referenced() and symbol.is_global() and not is_own:
             yield symbol.get_name()
     for child in table.get_children():
         yield from _global_reads(child)
@@ -226,6 +230,13 @@ def _set_from_inside(table: symtable.SymbolTable) -> Iterator[str]:
             if symbol.is_declared_global() and (symbol.is_assigned() or symbol.is_imported()):
                 yield symbol.get_name()
         yield from _set_from_inside(child)
+
+
+def _updated(statement: ast.stmt) -> Iterator[str]:
+    """Such as `n` in `n += 1`, which `symtable` does not count as read."""
+    for node in ast.walk(statement):
+        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            yield node.target.id
 
 
 def _altered(statement: ast.stmt) -> Iterator[str]:

@@ -25,8 +25,10 @@ class Dependencies:
         for row, run in self.runs.items():
             for name in run.statement.binds | run.statement.changes:
                 self.setters[name].append(row)
-        for name, rows in self.setters.items():
-            rows[:] = sorted({*rows, *self._calls_that_set(name)})
+        shared = {name for run in self.runs.values() for name in run.statement.sets_when_called}
+        for name in shared - self.setters.keys():
+            self.setters[name] = self._set_by_calls(name)
+        for rows in self.setters.values():
             del rows[MOST_SETTERS // 2 : -MOST_SETTERS // 2]
 
     def programs(self, answer: str, others: Iterable[str] = ()) -> list[list[RunStatement]]:
@@ -44,13 +46,12 @@ class Dependencies:
         missing = [name for name in reads - ALWAYS_THERE if not self.setters[name]]
         return [] if self.setters[ANY_NAME] else sorted(missing)
 
-    def _calls_that_set(self, name: str) -> list[int]:
-        """If only functions set the name, with `global`: the rows that use those functions."""
-        statements = [self.runs[row].statement for row in self.setters[name]]
-        if not all(one.source.startswith("def ") and name not in one.binds for one in statements):
-            return []
-        functions = {function for one in statements for function in one.binds}
-        return [row for row, run in self.runs.items() if run.statement.reads & functions]
+    def _set_by_calls(self, name: str) -> list[int]:
+        """The rows that define or use a function which sets the name with `global`."""
+        statements = {row: run.statement for row, run in self.runs.items()}
+        setting = [one for one in statements.values() if name in one.sets_when_called]
+        functions = {function for one in setting for function in one.binds}
+        return [row for row, one in statements.items() if one.names & functions]
 
     def _versions(self, answer: str) -> list[list[int]]:
         """The learner's definitions of an answer: first in its own cell, then from the end up."""
