@@ -55,7 +55,7 @@ def answer(number: int, sentences: list[str]) -> tuple[str, dict[str, str]]:
 
 def main() -> None:
     with TemporaryDirectory() as name:
-        init(course := Path(name) / "course", only=ASSIGNMENT)
+        init(course := Path(name) / "course")
         model = read_sources(course, ASSIGNMENT).written[LESSON, CELL].model
         sentences = model.partition("**Rubric")[0].split(". ")
         enter_class(course, ASSIGNMENT, CELL, {f"s{n}": answer(n, sentences) for n in range(CLASS)})
