@@ -106,7 +106,7 @@ browser: dev-tools
 
 # If this computer has none of the tested Pythons, uv fetches one.
 $(BIN)/python: | $(UV)
-	$(UV) venv --quiet --clear --relocatable --python "$(TESTED_PYTHONS)" .venv
+	$(UV) venv --quiet --clear --python "$(TESTED_PYTHONS)" .venv
 
 $(UV): constraints.txt
 	$(PYTHON) -m venv .tools

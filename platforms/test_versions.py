@@ -63,10 +63,9 @@ def test_make_needs_the_internet_only_the_first_time(target, tmp_path):
     call("make", target, "ARGS=--help", env=os.environ | offline)
 
 
-def test_make_works_after_the_folder_has_moved(tmp_path):
+def test_make_start_works_after_the_folder_has_moved(tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
     call("git", "clone", ROOT, first)
     call("make", "-C", first, "start", "ARGS=--help")
     first.rename(second)
     assert "usage" in call("make", "-C", second, "start", "ARGS=--help")
-    assert "jupyter" in call(second / ".venv/bin/jupyter", "--help")
