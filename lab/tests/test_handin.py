@@ -296,3 +296,8 @@ def test_a_long_sum_is_valid_code():
 )
 def test_only_names_from_outside_count_as_read(source):
     assert parsed(source).reads == {"int"}
+
+
+def test_a_function_that_only_sets_a_global_still_names_it():
+    [statement] = parsed("def set_up():\n    global scale\n    scale = 2").statements
+    assert statement.names == {"set_up", "scale"}

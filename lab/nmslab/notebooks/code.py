@@ -45,7 +45,7 @@ class Statement:
     @property
     def names(self) -> frozenset[str]:
         """All that it sets, changes or reads."""
-        return self.binds | self.changes | self.reads
+        return self.binds | self.changes | self.sets_when_called | self.reads
 
     @cached_property
     def packages(self) -> frozenset[str]:
