@@ -41,13 +41,12 @@ class Recorder:
         if event not in ("line", "return") or not self._follows(frame):
             return
         is_leaving = event == "return"
-        if not is_leaving and _is_in_comprehension(frame):
-            return
         if is_leaving:
             self._stack.pop()
         if is_leaving and self._stack:
             return
-        if is_leaving or not self.is_full:  # the very last moment is always recorded
+        # The very last moment is always recorded.
+        if is_leaving or not (self.is_full or _is_in_comprehension(frame)):
             variables = {
                 name: _copy(value)
                 for name, value in frame.f_locals.items()
